@@ -148,7 +148,7 @@ def test_a_bill_cut_short_in_a_row_is_an_error(railyard):
             assert codes(spend(railyard, text[:cut])) == ["open-ending"]
         elif not text[:cut].endswith(('us-west-2"', 'us-west-2"\n', 'RegionId"\n')):
             assert spend(railyard, text[:cut], code=2)["findings"][0]["line"] >= 1
-    assert codes(spend(railyard, gzip.compress(TEXT.encode())[:-20], code=2)) == ["truncated"]
+    assert codes(spend(railyard, gzip.compress(TEXT.encode())[:-20], code=2)) == ["cut-short"]
     assert codes(spend(railyard, "BillingCurrency,BilledCost\nUSD,12")) == ["open-ending"]
 
 

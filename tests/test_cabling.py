@@ -223,7 +223,7 @@ def test_a_cut_or_foreign_dump_never_passes(railyard):
     for dump in (model.ibnetdiscover(), model.iblinkinfo()):
         for end in [*range(300, len(dump), len(dump) // 20), dump.rindex("\n", 0, -1) + 1]:
             found = findings(railyard, dump[:end], code=2)
-            assert found[0]["code"] in ("truncated", "unknown-format") and found[0]["line"] > 0
+            assert found[0]["code"] in ("cut-short", "unknown-format") and found[0]["line"] > 0
 
 
 @pytest.mark.parametrize("switch, nic_rate", [("qm9700", "200G"), ("qm8700", "100G")])

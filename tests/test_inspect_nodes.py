@@ -83,21 +83,21 @@ def test_a_cut_report_never_passes(railyard, name):
 
 
 @pytest.mark.parametrize("text, code, line", [
-    (FIXTURES["nvidia-smi-xml"].replace("</vbios_version>", "</vbios>"), "damaged-report", 8),
+    (FIXTURES["nvidia-smi-xml"].replace("</vbios_version>", "</vbios>"), "bad-line", 8),
     (reports.smi_csv(2)[:-1] + "\n2, NVIDIA H100, 8", "cut-short", 4),
     (reports.smi_csv(2)[:-3] + "Ye", "cut-short", 3),
-    (reports.smi_csv(2).replace("81559", "81x59"), "damaged-report", 2),
-    (reports.smi_csv(2).replace(", No\n", "\n", 1), "damaged-report", 2),
-    (reports.smi_csv(300), "damaged-report", 258),
-    (reports.topology(2).replace("NV18", "OK", 1), "damaged-report", 2),
+    (reports.smi_csv(2).replace("81559", "81x59"), "bad-line", 2),
+    (reports.smi_csv(2).replace(", No\n", "\n", 1), "bad-line", 2),
+    (reports.smi_csv(300), "too-large", 258),
+    (reports.topology(2).replace("NV18", "OK", 1), "bad-line", 2),
     (reports.topology(2).rsplit("NIC1", 1)[0], "cut-short", 4),
     (reports.topology(2) + "Legend:\n  X = Se", "cut-short", 7),
-    (reports.dcgm_metrics(1).replace(" 40", " hot"), "damaged-report", 2),
+    (reports.dcgm_metrics(1).replace(" 40", " hot"), "bad-line", 2),
     (reports.dcgm_metrics(1)[:-12], "cut-short", 6),
-    ("$ dcgmi\n" + reports.dcgm_diag(1).replace('"Pass"', '"Fine"'), "damaged-report", 11),
+    ("$ dcgmi\n" + reports.dcgm_diag(1).replace('"Pass"', '"Fine"'), "bad-line", 11),
     (reports.dcgm_diag(1)[:60], "cut-short", 5),
     (reports.CLEAN_LOG + XID[:31], "cut-short", 3),
-    (reports.burn_in().rsplit("rounds", 1)[0], "damaged-report", 2),
+    (reports.burn_in().rsplit("rounds", 1)[0], "bad-line", 2),
 ], ids=lambda value: str(value)[:15])
 def test_damage_is_located(railyard, text, code, line):
     (finding,) = inspect(railyard, text, code=2)["findings"]
@@ -107,7 +107,7 @@ def test_damage_is_located(railyard, text, code, line):
 def test_a_refused_dmesg_is_not_a_clean_one(railyard):
     path = railyard.write(
         "dmesg.txt", "dmesg: read kernel buffer failed: Operation not permitted\n")
-    assert codes(railyard.json("inspect", path, code=2)) == ["damaged-report"]
+    assert codes(railyard.json("inspect", path, code=2)) == ["bad-line"]
 
 
 @pytest.mark.parametrize("value", [2147483632, 2147483634, 9223372036854775794,

@@ -158,7 +158,7 @@ def test_scontrol_nodes(railyard):
     result = railyard.json("inspect", "-", stdin=text)
     assert result["gpus"] == 16
     assert [each["message"] for each in result["findings"]] == ["`b` takes no jobs: Xid 79"]
-    assert codes(railyard.json("inspect", "-", stdin=text[:-70], code=2)) == ["truncated"]
+    assert codes(railyard.json("inspect", "-", stdin=text[:-70], code=2)) == ["cut-short"]
 
 
 def test_real_exports_give_their_gpu_seconds(railyard, shared):

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <optional>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -15,7 +16,9 @@ namespace {
 constexpr std::array<std::string_view, 12> kMonths{"january",   "february", "march",    "april",
                                                    "may",       "june",     "july",     "august",
                                                    "september", "october",  "november", "december"};
-constexpr size_t kShortestMonth = 3;
+constexpr std::array<std::string_view, 7> kWeekdays{"monday", "tuesday",  "wednesday", "thursday",
+                                                    "friday", "saturday", "sunday"};
+constexpr size_t kShortestName = 3;
 constexpr int kFirstYear = 1900;
 
 class Cursor {
@@ -41,11 +44,12 @@ class Cursor {
     }
     return digits > 0 ? std::optional(value) : std::nullopt;
   }
-  std::optional<int> month() {
+  // Its place among `names`, from 1. It may be shortened.
+  std::optional<int> name(std::span<const std::string_view> names) {
     const std::string_view word =
         rest_.substr(0, rest_.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
-    for (size_t i = 0; i < kMonths.size() && word.size() >= kShortestMonth; ++i) {
-      if (kMonths[i].starts_with(word) && take(word)) return static_cast<int>(i) + 1;
+    for (size_t i = 0; i < names.size() && word.size() >= kShortestName; ++i) {
+      if (names[i].starts_with(word) && take(word)) return static_cast<int>(i) + 1;
     }
     return std::nullopt;
   }
@@ -57,6 +61,7 @@ class Cursor {
 Parsed<Seconds> advice() { return tl::unexpected<std::string>("write a date as `2027-03-01`"); }
 
 Parsed<Seconds> read_date(Cursor& cursor) {
+  if (cursor.name(kWeekdays)) cursor.skip("., ");
   std::array<int, 3> parts{};
   std::optional<size_t> named_month;
   bool dotted = false;
@@ -65,11 +70,12 @@ Parsed<Seconds> read_date(Cursor& cursor) {
     if (i > 0) cursor.skip("-/., ");
     std::optional<int> part = cursor.number(4);
     if (!part && !named_month && i < 2) {
-      part = cursor.month();
+      part = cursor.name(kMonths);
       named_month = i;
     }
     if (!part) return advice();
     parts[i] = *part;
+    for (const char* ordinal : {"st", "nd", "rd", "th"}) cursor.take(ordinal);
   }
   auto [year, month, day] = parts;
   if (year < kFirstYear) {
@@ -88,7 +94,8 @@ Parsed<Seconds> read_date(Cursor& cursor) {
 }
 
 std::optional<Seconds> read_zone(Cursor& cursor) {
-  if (cursor.done() || cursor.take("z") || cursor.take("utc")) return Seconds();
+  if (cursor.done() || cursor.take("z") || cursor.take("utc") || cursor.take("gmt"))
+    return Seconds();
   const int sign = cursor.take("-") ? -1 : static_cast<int>(cursor.take("+"));
   const std::optional<int> hours = cursor.number(2);
   cursor.take(":");
@@ -101,7 +108,7 @@ std::optional<Seconds> read_time(Cursor& cursor) {
   const std::optional<int> minute = cursor.take(":") ? cursor.number(2) : std::nullopt;
   const int second = cursor.take(":") ? cursor.number(2).value_or(0) : 0;
   if (!hour || !minute || *hour > 24 || *minute > 59 || second > 60) return std::nullopt;
-  if (cursor.take(".")) cursor.skip("0123456789");
+  if (cursor.take(".") || cursor.take(",")) cursor.skip("0123456789");
   cursor.skip(" ");
   if (cursor.take("am")) *hour %= 12;
   if (cursor.take("pm")) *hour = *hour % 12 + 12;
@@ -114,7 +121,8 @@ std::optional<Seconds> read_time(Cursor& cursor) {
 }  // namespace
 
 Parsed<Seconds> parse_moment(std::string_view text) {
-  const std::string lowered = lower(trim(text));
+  // macOS and newer browsers put a narrow space before AM and PM.
+  const std::string lowered = replace_all(lower(trim(text)), "\u202f", " ");
   Cursor cursor(lowered);
   Parsed<Seconds> date = read_date(cursor);
   if (!date || cursor.done()) return date;

@@ -11,7 +11,7 @@ constexpr Seconds kPiDay = 1'804'982'400 * kSecond;
 TEST(Dates, ReadAsPeopleWriteThem) {
   for (const char* text :
        {"2027-03-14", " 2027/3/14", "14.3.2027", "14/03/2027", "3/14/2027", "14 March 2027",
-        "14-Mar-2027", "Mar 14, 2027", "2027-03-14T00:00:00Z"}) {
+        "14-Mar-2027", "Mar 14, 2027", "2027-03-14T00:00:00Z", "Sunday, 14th March 2027"}) {
     EXPECT_EQ(parse_moment(text).value_or(Seconds()), kPiDay) << text;
   }
   EXPECT_EQ(format_date(kPiDay + 23 * kHour), "2027-03-14");

@@ -1,6 +1,5 @@
 #include "base/files.h"
 
-#include <array>
 #include <atomic>
 #include <cerrno>
 #include <filesystem>
@@ -12,30 +11,20 @@
 #include <unistd.h>
 
 #include "base/descriptor.h"
-#include "base/encoding.h"
-#include "base/format.h"
 #include "base/text.h"
+#include "base/text_stream.h"
 
 namespace railyard {
 namespace {
 
 constexpr int kMostLinks = 40;  // as in Linux
 
-tl::unexpected<Findings> system_failure(std::string_view verb, const std::string& path, int error) {
-  return fail({.code = fmt::format("cannot-{}", verb),
+tl::unexpected<Findings> cannot_write(const std::string& path, int error) {
+  return fail({.code = "cannot-write",
                .subject = path,
-               .message = fmt::format("cannot {} `{}`: {}", verb, path,
+               .message = fmt::format("cannot write `{}`: {}", path,
                                       lower(std::generic_category().message(error))),
-               .remedy = verb == "read"
-                             ? "check the path and the file's permissions"
-                             : "check that its folder exists, is writable and has room"});
-}
-
-tl::unexpected<Findings> too_large(const std::string& name, Bytes limit) {
-  return fail({.code = "file-too-large",
-               .subject = name,
-               .message = fmt::format("`{}` is over the limit of {}", name, format_bytes(limit)),
-               .remedy = "check that this is the file that you meant"});
+               .remedy = "check that its folder exists, is writable and has room"});
 }
 
 bool write_all(int descriptor, std::string_view content) {
@@ -51,7 +40,7 @@ bool write_all(int descriptor, std::string_view content) {
 Result<void> write_in_place(const std::string& path, std::string_view content) {
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
   if (file.is_open() && write_all(file.number(), content)) return {};
-  return system_failure("write", path, errno);
+  return cannot_write(path, errno);
 }
 
 // The file that `path` leads to, which need not exist yet.
@@ -73,43 +62,29 @@ std::filesystem::path follow_links(const std::string& path, std::error_code& err
 }  // namespace
 
 Result<Source> read_source(const std::string& path, Bytes limit) {
-  const std::string name = path == "-" ? "<stdin>" : path;
-  const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status{};
-  if (!file.is_open() || fstat(file.number(), &status) != 0) {
-    return system_failure("read", name, errno);
-  }
-  if (S_ISREG(status.st_mode) && status.st_size * kByte > limit) return too_large(name, limit);
-  std::string bytes;
-  std::array<char, 65536> block{};
-  for (ssize_t count = 0; (count = read(file.number(), block.data(), block.size())) != 0;) {
-    if (count < 0 && errno != EINTR) return system_failure("read", name, errno);
-    if (count > 0) bytes.append(block.data(), count);
-    if (bytes.size() * kByte > limit) return too_large(name, limit);
-  }
-  return decode_source(name, bytes);
+  return TextStream::open(path, limit).and_then([&](TextStream text) { return text.rest(limit); });
 }
 
 Result<void> write_atomically(const std::string& path, std::string_view content) {
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) return write_in_place(path, content);
-  if (exists && access(path.c_str(), W_OK) != 0) return system_failure("write", path, errno);
+  if (exists && access(path.c_str(), W_OK) != 0) return cannot_write(path, errno);
 
   std::error_code error;
   const std::filesystem::path target = follow_links(path, error);
-  if (error) return system_failure("write", path, error.value());
+  if (error) return cannot_write(path, error.value());
   static std::atomic<int> serial = 0;
   const std::filesystem::path draft =
       target.parent_path() / fmt::format(".railyard-{}-{}.tmp", getpid(), serial++);
   const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!file.is_open()) return system_failure("write", path, errno);
+  if (!file.is_open()) return cannot_write(path, errno);
   if ((exists && fchmod(file.number(), old.st_mode & 07777U) != 0) ||
       !write_all(file.number(), content) || fsync(file.number()) != 0 ||
       rename(draft.c_str(), target.c_str()) != 0) {
     const int cause = errno;
     unlink(draft.c_str());
-    return system_failure("write", path, cause);
+    return cannot_write(path, cause);
   }
   // The rename survives a power cut only once the folder is on disk too.
   const Descriptor folder(open(target.parent_path().c_str(), O_RDONLY | O_CLOEXEC));

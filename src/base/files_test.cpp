@@ -31,6 +31,9 @@ TEST(Encoding, EveryEncodingGivesTheSameText) {
   }
   EXPECT_EQ(decoded("\x80\x80"), "€€");
   EXPECT_EQ(decoded(""), "");
+  // Too long a form, and half of a surrogate pair, are no UTF-8.
+  EXPECT_EQ(decoded("é\xC0\xAF😀\xED\xA0\x80"), "éÀ¯😀í\u00a0€");
+  EXPECT_EQ(decoded("a\r\rb\r\r\n\x1b]no end\n"), "a\n\nb\n\x1b]no end\n");
 }
 
 TEST(Encoding, BinaryDataIsRefused) {
@@ -65,7 +68,7 @@ TEST_F(Files, ReadingSaysWhyItCannot) {
   EXPECT_EQ(read("over"), "file-too-large");
   EXPECT_EQ(read("absent"), "cannot-read");
   EXPECT_EQ(read("."), "cannot-read");
-  EXPECT_EQ(text_or_code(read_source("/dev/zero", kMB)), "file-too-large");
+  EXPECT_EQ(text_or_code(read_source("/dev/zero", kMB)), "not-text");
 }
 
 TEST_F(Files, ReplacingKeepsPermissionsAndLeavesNoDraft) {

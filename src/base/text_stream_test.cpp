@@ -42,6 +42,16 @@ TEST(TextStream, CountsLinesAndKnowsOneThatWasCutShort) {
   EXPECT_TRUE(stream.status());
 }
 
+TEST(TextStream, AVeryLongLineComesOnlyWithTheRest) {
+  std::string line;
+  for (int i = 0; i < 1'000'000; ++i) line += "€😀é";
+  EXPECT_TRUE(text_of(line) == line);
+  TextStream stream = TextStream::of("file", line);
+  std::string_view part;
+  EXPECT_FALSE(stream.next_line(part));
+  EXPECT_EQ(stream.status().error()[0].code, "line-too-long");
+}
+
 TEST(TextStream, RefusesWhatIsNotText) {
   EXPECT_EQ(TextStream::of("file", std::string("ab\0\1", 4)).rest(kMB).error()[0].code, "not-text");
   EXPECT_EQ(TextStream::of("file", "abc").rest(kByte).error()[0].code, "file-too-large");

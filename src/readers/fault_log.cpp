@@ -1,6 +1,7 @@
 #include "readers/fault_log.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <tuple>
 
@@ -9,6 +10,9 @@
 
 namespace railyard {
 namespace {
+
+// No log opens with ten quiet years. Its days count from 1970, or as a spreadsheet's do.
+constexpr double kLongestLeadInDays = 3650;
 
 enum class EventType { kStart, kEnd };
 
@@ -25,7 +29,7 @@ struct FaultEvent {
 
 void describe(Fields& f, FaultEvent& event) {
   f.field("node_id", event.node, kRequired);
-  f.field("event_time", event.day, {.required = true, .min = 0, .max = 36'500});
+  f.field("event_time", event.day, {.required = true, .min = 0, .max = 100'000});
   f.field("event_type", event.type, kRequired);
 }
 
@@ -38,6 +42,10 @@ struct NodeState {
 FaultLog pair_events(std::vector<FaultEvent> events) {
   std::ranges::sort(events, {},
                     [](const FaultEvent& e) { return std::tie(e.day, e.type, e.node); });
+  if (!events.empty() && events.front().day > kLongestLeadInDays) {
+    const double origin = std::floor(events.front().day);
+    for (FaultEvent& event : events) event.day -= origin;
+  }
   FaultLog log{.span = events.empty() ? Seconds() : events.back().day * kDay};
   std::map<std::string, NodeState> nodes;
   for (const FaultEvent& event : events) {

@@ -2,6 +2,7 @@
 
 #include "base/document/fields.h"
 #include "base/document/table.h"
+#include "base/text.h"
 
 namespace railyard {
 
@@ -17,6 +18,14 @@ Result<std::vector<FlowRequest>> read_flow_list(const Source& source, int endpoi
     f.quantity_as("bytes", flow.size, kByte, {.required = true, .min = 0, .max = 1e18});
     f.quantity("start", flow.start, kInSeconds, {.min = 0, .max = 1e6});
     f.report_unknown_keys();
+    if (f.has("start") || f.has("start_s")) return;
+    // Other columns are passed over, but without this one every flow would start at once.
+    for (const Value::Entry& cell : row.entries()) {
+      if (!cell.key.starts_with("start")) continue;
+      f.reject(cell.key, "unknown-key",
+               "a flow's start is not read from `" + abbreviate(cell.key) + '`',
+               "call the column `start_s`, and give seconds");
+    }
   };
   // Room for `start_s`, and for a column of labels or results.
   return for_each_row(source, {"src", "dst", "bytes"}, 5 * kMostFlows, read).map([&] {

@@ -9,6 +9,7 @@
 #include "base/dates.h"
 #include "base/text.h"
 #include "readers/open_ending.h"
+#include "readers/over_limit.h"
 #include "readers/sacct_records.h"
 
 namespace railyard {
@@ -16,6 +17,7 @@ namespace {
 
 constexpr int64_t kMostJobGpus = 1 << 24;
 constexpr Seconds kLongestJob = 200 * kYear;
+constexpr size_t kMostJobs = 20'000'000;
 constexpr int kMostClusters = 64;  // in which one job's id and start can recur
 // Columns whose values still make sense when they are cut short.
 constexpr auto kReadWhenCut = std::to_array<std::string_view>(
@@ -99,6 +101,8 @@ class JobReader {
     if (id.empty() || !is_digit(id.front())) reject(id, "JobID", "a job's number");
     if (errors_.empty() && id.find('.') == std::string_view::npos) exports_.add(read_job());
     if (!errors_.empty()) return fail(std::move(errors_));
+    if (exports_.log().jobs.size() > kMostJobs)
+      return over_limit({source_, line}, kMostJobs, "jobs");
     return {};
   }
 
@@ -109,7 +113,7 @@ class JobReader {
 
   void reject(std::string_view text, std::string_view column, std::string_view expected) {
     errors_.push_back(
-        {.code = "sacct-value",
+        {.code = "bad-value",
          .subject = std::string(column),
          .message =
              fmt::format("`{}` is `{}`, which is not {}", column, abbreviate(text), expected),
@@ -126,8 +130,10 @@ class JobReader {
     if (const std::optional<int64_t> epoch = whole_number(text);
         epoch > 100'000'000 && epoch < 10'000'000'000)
       return static_cast<double>(*epoch) * kSecond;
-    if (const Parsed<Seconds> parsed = parse_moment(text)) return *parsed;
+    const Parsed<Seconds> parsed = parse_moment(text);
+    if (parsed) return *parsed;
     reject(text, name, "a time such as 2027-03-01T14:06:12");
+    errors_.back().remedy = parsed.error() + "; export with `SLURM_TIME_FORMAT=standard`";
     return std::nullopt;
   }
 
@@ -212,14 +218,15 @@ void SacctExports::add(SacctJob job) {
   const size_t hash = std::hash<std::string>()(job.id) ^
                       std::hash<double>()(job.start.value_or(Seconds()) / kSecond);
   auto [each, end] = index_.equal_range(hash);
-  for (int tried = 0; each != end && tried < kMostClusters; ++each, ++tried) {
+  int tried = 0;
+  for (; each != end; ++each, ++tried) {
     SacctJob& known = log_.jobs[each->second];
     if (!is_same_run(known, job)) continue;
     if (job.elapsed > known.elapsed || (job.elapsed == known.elapsed && job.state != "RUNNING"))
       known = std::move(job);
     return;
   }
-  index_.emplace(hash, log_.jobs.size());
+  if (tried < kMostClusters) index_.emplace(hash, log_.jobs.size());
   log_.jobs.push_back(std::move(job));
 }
 

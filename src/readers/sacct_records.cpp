@@ -5,13 +5,15 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "readers/pasted_line.h"
 
 namespace railyard {
 namespace {
 
 using Texts = std::vector<std::string_view>;
 
-constexpr int kMostTitleLines = 20;
+constexpr int kMostTitleLines = 200;  // a login's banner
+constexpr size_t kMostColumns = 1000;
 constexpr int kMostLinesInRecord = 200;
 constexpr size_t kLongestRecord = 4 << 20;
 constexpr std::string_view kNameCharacters =
@@ -71,6 +73,13 @@ std::string delimiter_of(std::string_view line) {
   return std::string(run.substr(0, run.empty() ? 0 : run.find(run.front(), 1)));
 }
 
+// Whatever its case, spaces and underscores.
+std::string column_key(std::string_view name) {
+  std::string key = lower(trim(name));
+  std::erase_if(key, [](char c) { return c == ' ' || c == '_'; });
+  return key;
+}
+
 std::optional<SacctTable> header_at(std::string_view text, size_t offset, int line_number) {
   const std::string_view line = line_at(text, offset);
   if (line.size() > kLongestRecord) return std::nullopt;
@@ -82,24 +91,19 @@ std::optional<SacctTable> header_at(std::string_view text, size_t offset, int li
   } else if (table.delimiter = delimiter_of(line); !table.delimiter.empty()) {
     split_fields(line, table.delimiter, names);
   }
-  for (const std::string_view name : names) table.columns.push_back(lower(name));
+  if (names.size() > kMostColumns) return std::nullopt;
+  for (const std::string_view name : names) table.columns.push_back(column_key(name));
   if (!table.column({"jobid", "jobidraw"})) return std::nullopt;
   return table;
 }
 
-// The command and the prompts around it, and what sacct says on stderr.
-bool is_from_terminal(std::string_view line) {
-  return line.starts_with("$ ") || line.starts_with("sacct: ") ||
-         (trim(line).ends_with('$') && line.find_first_of("|,;\t") == std::string_view::npos);
-}
-
 bool is_filler(std::string_view line, const Texts& fields, const SacctTable& table) {
   const auto same = [](std::string_view field, const std::string& name) {
-    return field.size() == name.size() && lower(field) == name;
+    return field.size() >= name.size() && column_key(field) == name;
   };
   return std::ranges::all_of(fields, &std::string_view::empty) || line.starts_with("```") ||
-         line.starts_with('#') || is_from_terminal(line) || !dash_starts(line).empty() ||
-         std::ranges::equal(fields, table.columns, same);
+         line.starts_with('#') || is_prompt(line) || line.starts_with("sacct: ") ||
+         !dash_starts(line).empty() || std::ranges::equal(fields, table.columns, same);
 }
 
 // Gives the record as many fields as there are columns, if it can.
@@ -148,7 +152,7 @@ Result<SacctTable> find_sacct_table(const Source& source, std::string_view head,
   const size_t bar = head.find('|');
   SacctTable table{.delimiter =
                        bar == std::string_view::npos ? "," : delimiter_of(line_at(head, bar))};
-  for (const std::string& name : columns) table.columns.push_back(lower(trim(name)));
+  for (const std::string& name : columns) table.columns.push_back(column_key(name));
   return table;
 }
 
@@ -186,7 +190,7 @@ Result<void> for_each_sacct_record(const Source& source, const SacctTable& table
     // A short line that swallowed a whole record was cut short, and has no line break in a field.
     const bool swallowed = lines > 1 && fields.size() - on_first_line + 1 >= table.columns.size();
     if (swallowed || !absorb_surplus(fields, table)) {
-      return fail({.code = "sacct-fields",
+      return fail({.code = "bad-line",
                    .subject = source->name,
                    .message = fmt::format("this record has {} fields, and there are {} columns",
                                           on_first_line, table.columns.size()),

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "readers/over_limit.h"
 #include "readers/sacct.h"
 
 namespace railyard {
@@ -66,8 +67,7 @@ Result<std::vector<ScontrolNode>> read_scontrol_nodes(TextStream& text) {
   for (std::string_view line; text.next_line(line);) {
     if (const auto name = after(line, "NodeName=")) {
       if (!whole) break;
-      if (nodes.size() == kMostNodes)
-        return reject("too-many-nodes", "there are over a million nodes", text.line_number());
+      if (nodes.size() == kMostNodes) return over_limit(text.here(), kMostNodes, "nodes");
       nodes.push_back({.name = std::string(word(*name)), .line = text.line_number()});
       whole = false;
     }
@@ -77,7 +77,7 @@ Result<std::vector<ScontrolNode>> read_scontrol_nodes(TextStream& text) {
   if (const Result<void> read = text.status(); !read) return fail(read.error());
   if (nodes.empty()) return reject("no-nodes", "no line names a node", 1);
   if (whole) return nodes;
-  return reject("truncated",
+  return reject("cut-short",
                 fmt::format("the record of `{}` is cut short", abbreviate(nodes.back().name)),
                 nodes.back().line);
 }

@@ -14,6 +14,8 @@ namespace {
 
 // Integers pass through a double, which holds them exactly up to here.
 constexpr double kLargestExactInteger = 0x1p53;
+// A long list repeats one mistake in every item.
+constexpr size_t kMostErrors = 200;
 
 std::string path_to(const std::string& parent, std::string_view step) {
   return parent.empty() ? abbreviate(step) : parent + '.' + abbreviate(step);
@@ -40,6 +42,7 @@ Reading Reading::child(const Value& part, std::string_view step) const {
 }
 
 bool Reading::reject(std::string code, std::string message, std::string remedy) const {
+  if (findings.size() >= kMostErrors) return false;
   findings.push_back({.code = std::move(code),
                       .subject = path,
                       .message = std::move(message),
@@ -101,6 +104,7 @@ std::optional<int64_t> Reading::integer(double least, double largest) const {
 std::optional<size_t> Reading::choice(const std::vector<std::string>& names) const {
   const auto match = std::ranges::find(names, name_key(value.text()), name_key);
   if (match != names.end()) return match - names.begin();
+  if (findings.size() >= kMostErrors) return std::nullopt;  // a suggestion is costly
   reject("unknown-choice", fmt::format("{} cannot be {}", named(path), in_words(value)),
          suggest(value.text(), names));
   return std::nullopt;
@@ -128,7 +132,8 @@ void Fields::reject(std::string_view key, std::string code, std::string message,
 
 void Fields::report_unknown_keys() {
   for (const Value::Entry& entry : reading_->value.entries()) {
-    if (reading_->unknown_keys == UnknownKeys::kIgnore) break;
+    if (reading_->unknown_keys == UnknownKeys::kIgnore || reading_->findings.size() >= kMostErrors)
+      break;
     if (contains(known_, entry.key) || contains(also_accepted_, entry.key)) continue;
     // A misspelt key is one mistake, not also a missing key.
     if (const auto meant = closest_name(entry.key, known_)) std::erase(missing_, *meant);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <sstream>
 
 #include <nlohmann/json.hpp>
@@ -30,8 +31,15 @@ size_t non_finite_length(std::string_view text) {
   return 0;
 }
 
-// Overwrites comments with spaces, and Python's non-finite numbers with `""` and spaces, so that
-// no offset moves.
+// Of what comes with text that is copied from a web page or a chat: a no-break space, or the line
+// of a Markdown fence.
+size_t paste_mark_length(std::string_view text) {
+  if (text.starts_with("```")) return std::min(text.find('\n'), text.size());
+  return text.starts_with("\u00a0") ? 2 : 0;
+}
+
+// Overwrites comments and the marks of pasting with spaces, and Python's non-finite numbers with
+// `""` and spaces, so that no offset moves.
 std::string as_strict_json(std::string text) {
   bool in_string = false;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -43,12 +51,25 @@ std::string as_strict_json(std::string text) {
       const size_t length = comment_end(text, i) - i;
       if (length == 0) break;  // the parser will stop here
       text.replace(i, length, length, ' ');
+    } else if (const size_t mark = paste_mark_length(std::string_view(text).substr(i))) {
+      text.replace(i, mark, mark, ' ');
     } else if (const size_t length = non_finite_length(std::string_view(text).substr(i))) {
       text.replace(i, length, "\"\"" + std::string(length - 2, ' '));
       ++i;
     }
   }
   return text;
+}
+
+// `position` is just after the byte at which the parser gave up.
+const char* remedy_for(std::string_view text, size_t position) {
+  if (position > text.size()) return "the file is empty or cut short: fetch or save it again";
+  if (trim(text).starts_with('<')) return "this is a web page or XML: download the raw file";
+  if (text.starts_with("version https://git-lfs")) return "fetch the real file with `git lfs pull`";
+  const std::string_view rest = text.substr(std::max<size_t>(position, 1) - 1);
+  if (rest.starts_with("“") || rest.starts_with("”") || rest.starts_with('\''))
+    return "use straight double quotes";
+  return "check the commas, quotes and brackets here";
 }
 
 // The library's events carry no position, so it is taken from the stream that they are read from.
@@ -82,12 +103,11 @@ class Events final : public nlohmann::json_sax<Json> {
     const std::string_view what = error.what();
     const size_t dash = what.find(" - ");
     const std::string_view cause = what.substr(dash == std::string_view::npos ? 0 : dash + 3);
-    const bool cut_short = position > source_->text.size();
+
     syntax_error_ = {.code = "json-syntax",
                      .subject = source_->name,
                      .message = "this is not valid JSON: " + abbreviate(cause, 120),
-                     .remedy = cut_short ? "the file is empty or cut short: fetch or save it again"
-                                         : "check the commas, quotes and brackets here",
+                     .remedy = remedy_for(source_->text, position),
                      .location = location_at(std::max<size_t>(position, 1) - 1, 1)};
     return false;
   }
@@ -152,9 +172,34 @@ Json to_library(const Value& value) {
   if (value.is_scalar()) return value.boolean();
   Json out = value.is_list() ? Json::array() : Json::object();
   for (const Value& item : value.items()) out.push_back(to_library(item));
-  for (const Value::Entry& entry : value.entries()) out[entry.key] = to_library(entry.value);
+  if (value.is_list()) return out;
+  // The library's own insertion compares each key with all before it.
+  auto& members = out.get_ref<Json::object_t&>();
+  members.reserve(value.entries().size());
+  for (const Value::Entry& entry : value.entries())
+    members.emplace_back(entry.key, to_library(entry.value));
   return out;
 }
+
+// `display_column` for many findings, without a search from the file's start for each.
+class Columns {
+ public:
+  int of(const Location& at) {
+    if (!at.source || at.source->text.empty() || at.column <= 1) return std::max(at.column, 1);
+    const std::string_view text = at.source->text;
+    std::vector<size_t>& starts = line_starts_[at.source.get()];
+    if (starts.empty()) starts.push_back(0);
+    while (std::ssize(starts) <= at.line && starts.back() <= text.size())
+      starts.push_back(std::min(text.find('\n', starts.back()), text.size()) + 1);
+    if (std::ssize(starts) <= at.line) return 1;
+    const size_t start = starts[at.line - 1];
+    const size_t length = starts[at.line] - 1 - start;
+    return display_width(text.substr(start, std::min<size_t>(at.column - 1, length))) + 1;
+  }
+
+ private:
+  std::map<const SourceText*, std::vector<size_t>> line_starts_;
+};
 
 }  // namespace
 
@@ -177,6 +222,7 @@ std::string write_json(const Value& value) {
 
 Value findings_to_value(const Findings& findings) {
   Value list = Value::list();
+  Columns columns;
   for (const Finding& finding : findings) {
     Value item = Value::map({{"severity", name_of(finding.severity)},
                              {"code", finding.code},
@@ -187,7 +233,7 @@ Value findings_to_value(const Findings& findings) {
     if (at.source) item.set("file", at.source->name);
     if (at.line > 0) {
       item.set("line", at.line);
-      item.set("column", std::max(display_column(at), 1));
+      item.set("column", columns.of(at));
     }
     list.push(std::move(item));
   }

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "base/decimal.h"
+#include "base/document/decimal_marks.h"
 #include "base/format.h"
 #include "base/suggest.h"
 #include "base/text.h"
@@ -14,8 +14,10 @@ namespace railyard {
 namespace {
 
 constexpr int kMaxTitleLines = 50;
+constexpr size_t kLongestHead = 1 << 20;  // bytes of titles and header
 // A wrong column repeats its error on every row.
 constexpr size_t kMostRowErrors = 20;
+constexpr size_t kMostColumns = 20'000;  // a spreadsheet has 16,384
 
 struct Cell {
   std::string text;
@@ -30,6 +32,9 @@ class Scanner {
  public:
   Scanner(std::string_view text, char separator) : text_(text), separator_(separator) {}
 
+  // To a longer text with the same start.
+  void extend(std::string_view text) { text_ = text; }
+
   bool done() const { return at_ >= text_.size(); }
   char separator() const { return separator_; }
   // The cell whose opening quote was never closed, if the text ended inside one.
@@ -39,7 +44,7 @@ class Scanner {
     Record record;
     do {
       record.push_back(next_cell());
-    } while (!done() && text_[at_++] == separator_ && record.size() <= kMaxTableCells);
+    } while (!done() && text_[at_++] == separator_ && record.size() <= kMostColumns);
     ++line_;
     line_start_ = at_;
     return record;
@@ -51,9 +56,11 @@ class Scanner {
     const size_t start = at_;
     Cell cell{"", line_, static_cast<int>(start - line_start_) + 1};
     if (!done() && text_[at_] == '"') take_quoted(cell);
-    for (; !done() && text_[at_] != separator_ && text_[at_] != '\n'; ++at_)
-      cell.text += text_[at_];
-    cell.text = std::string(trim(cell.text));
+    const size_t bare = at_;
+    while (!done() && text_[at_] != separator_ && text_[at_] != '\n') ++at_;
+    cell.text += text_.substr(bare, at_ - bare);
+    if (const std::string_view core = trim(cell.text); core.size() < cell.text.size())
+      cell.text = std::string(core);
     cell.length = static_cast<int>(at_ - start);
     return cell;
   }
@@ -98,7 +105,7 @@ std::vector<std::string> names_of(const Record& record) {
 Header find_header(std::string_view text, const std::vector<std::string>& required) {
   Header best{Scanner(text, ','), {}, {}};
   for (const char separator : {',', ';', '\t', '|'}) {
-    Scanner scanner(text, separator);
+    Scanner scanner(text.substr(0, kLongestHead), separator);
     for (int tried = 0; tried < kMaxTitleLines && !scanner.done(); ++tried) {
       Record record = scanner.next();
       std::vector<std::string> names = names_of(record);
@@ -110,6 +117,7 @@ Header find_header(std::string_view text, const std::vector<std::string>& requir
       }
     }
   }
+  best.rest.extend(text);
   return best;
 }
 
@@ -150,39 +158,43 @@ Findings check_header(const Source& source, const Header& header,
   return findings;
 }
 
-// Whether `text` is a number whose only punctuation is one `mark` that cannot group thousands.
-bool is_decimal_mark(std::string_view text, char mark) {
-  const size_t at = text.find(mark);
-  if (at == std::string_view::npos || at != text.rfind(mark) ||
-      text.find_first_not_of(std::string("0123456789+-eE") + mark) != std::string_view::npos) {
-    return false;
-  }
-  return text.size() - at != 4 || (at == 1 && text[0] == '0');
-}
-
-// `3,528` alone could be thousands or decimals; the file's other numbers decide, and failing
-// that its separator, since locales with a decimal comma save with semicolons.
-bool uses_decimal_comma(std::string_view text, Scanner rest) {
-  if (rest.separator() == ',' && text.find('"') == std::string_view::npos) return false;
-  while (!rest.done()) {
-    const Record record = rest.next();
-    if (record.front().text.starts_with('#')) continue;
-    for (const Cell& cell : record) {
-      if (is_decimal_mark(cell.text, ',')) return true;
-      if (is_decimal_mark(cell.text, '.')) return false;
-    }
-  }
-  return rest.separator() == ';';
+// A spreadsheet's `#N/A`, `#REF!` or `#NAME?` is no comment, and its row must not be lost.
+bool is_comment(const Record& record) {
+  const std::string& first = record.front().text;
+  if (!first.starts_with('#')) return first.starts_with("```");
+  const bool is_error = first == "#N/A" || (first.find(' ') == first.npos &&
+                                            (first.ends_with('!') || first.ends_with('?')));
+  return !is_error || record.size() == 1;
 }
 
 bool is_data(const Record& record, const Header& header) {
   const std::string& first = record.front().text;
-  if (first.starts_with('#') || first.starts_with("```")) return false;
-  return std::ranges::any_of(record, [](const Cell& cell) { return !cell.text.empty(); }) &&
+  if (is_comment(record)) return false;
+  // Markdown and databases rule the header off.
+  const auto has_content = [](const Cell& cell) {
+    return !cell.text.empty() && (cell.text.find("--") == std::string::npos ||
+                                  cell.text.find_first_not_of("-:+") != std::string::npos);
+  };
+  return std::ranges::any_of(record, has_content) &&
          (name_key(first) != header.names.front() || names_of(record) != header.names);
 }
 
-Value to_row(const Source& source, const Header& header, Record& record, bool decimal_comma,
+DecimalMarks marks_in(std::string_view text, const Header& header, size_t most_cells) {
+  Scanner rest = header.rest;
+  DecimalMarks marks(rest.separator(), header.names.size());
+  const bool can_have_commas = text.find(rest.separator() == ',' ? '"' : ',') != text.npos;
+  if (!can_have_commas && (rest.separator() != ';' || text.find('.') == text.npos)) return marks;
+  for (size_t cells = 0; !rest.done() && cells <= most_cells;) {
+    const Record record = rest.next();
+    cells += record.size();
+    if (is_comment(record)) continue;
+    for (size_t i = 0; i < std::min(record.size(), header.names.size()); ++i)
+      marks.learn(i, record[i].text);
+  }
+  return marks;
+}
+
+Value to_row(const Source& source, const Header& header, Record& record, const DecimalMarks& marks,
              Findings& findings) {
   Value row = Value::map();
   row.set_location({source, record.front().line, 1, record.front().length});
@@ -196,11 +208,19 @@ Value to_row(const Source& source, const Header& header, Record& record, bool de
           "put quotes around a cell that holds the separator"));
       break;
     }
-    Value value = Value::plain(decimal_comma ? with_decimal_point(std::move(cell.text))
-                                             : std::move(cell.text));
+    if (header.names[i].empty()) continue;
+    if (!marks.settle(i, cell.text)) {
+      findings.push_back(problem(
+          source, cell, "ambiguous-number",
+          fmt::format("`{}` could have decimals or thousands, and the other numbers do not tell",
+                      cell.text),
+          fmt::format("write `{}` for thousands, or `{}0` for decimals",
+                      replace_all(replace_all(cell.text, ",", ""), ".", ""), cell.text)));
+    }
+    Value value = Value::plain(std::move(cell.text));
     const Location at{source, cell.line, cell.column, cell.length};
     value.set_location(at);
-    if (!header.names[i].empty()) row.add({header.names[i], std::move(value), at});
+    row.add({header.names[i], std::move(value), at});
   }
   return row;
 }
@@ -213,22 +233,24 @@ Result<void> for_each_row(const Source& source, const std::vector<std::string>& 
   Findings findings = check_header(source, header, required);
   if (!findings.empty()) return fail(std::move(findings));
 
-  const bool decimal_comma = uses_decimal_comma(source->text, header.rest);
+  const DecimalMarks marks = marks_in(source->text, header, most_cells);
   for (size_t cells = 0; !header.rest.done() && findings.size() < kMostRowErrors;) {
     Record record = header.rest.next();
     if (const std::optional<Cell>& cell = header.rest.unclosed()) {
       return fail(problem(source, *cell, "unclosed-quote", "this quote is never closed",
                           "close it, or check that the file is whole"));
     }
-    if (!is_data(record, header)) continue;
-    cells += record.size();
-    if (cells > most_cells) {
-      return fail(problem(source, record.front(), "table-too-large",
-                          fmt::format("the table passes the limit of {} cells",
-                                      format_integer(static_cast<int64_t>(most_cells))),
-                          "split it into several files"));
+    const bool data = is_data(record, header);
+    cells += data ? record.size() : 1;
+    if (cells > most_cells || record.size() > kMostColumns) {
+      return fail(
+          problem(source, record.front(), "table-too-large",
+                  "the table passes the limit of " +
+                      (cells > most_cells ? counted(static_cast<int64_t>(most_cells), "cell")
+                                          : counted(kMostColumns, "column")),
+                  "split it into several files"));
     }
-    visit(to_row(source, header, record, decimal_comma, findings), findings);
+    if (data) visit(to_row(source, header, record, marks, findings), findings);
   }
   if (!findings.empty()) return fail(std::move(findings));
   return {};

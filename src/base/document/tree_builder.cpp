@@ -10,6 +10,7 @@ namespace {
 
 // Long text counts as several values, so that aliases of it cannot multiply memory.
 constexpr size_t kBytesPerValue = 128;
+constexpr size_t kMostDuplicates = 20;
 
 }  // namespace
 
@@ -47,7 +48,7 @@ const Value& TreeBuilder::place(Value value) {
   const std::string key = level.key->text();
   const Location& at = level.key->location();
   const auto [first, is_new] = level.key_lines.emplace(key, at.line);
-  if (!is_new) {
+  if (!is_new && findings_.size() < kMostDuplicates) {
     findings_.push_back({.code = "duplicate-key",
                          .subject = key,
                          .message = fmt::format("`{}` is given twice", abbreviate(key)),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <unordered_map>
 
 #include <fmt/core.h>
 
@@ -115,12 +116,15 @@ void merge(Value& base, const Value& overlay) {
     base = overlay;
     return;
   }
+  std::unordered_map<std::string_view, const Value::Entry*> fresh;
+  for (const Value::Entry& entry : overlay.entries()) fresh[entry.key] = &entry;
+  for (const Value::Entry& entry : base.entries()) {
+    const auto over = fresh.extract(entry.key);
+    // `base` is not const, and its entries stay where they are.
+    if (over) merge(const_cast<Value&>(entry.value), over.mapped()->value);
+  }
   for (const Value::Entry& entry : overlay.entries()) {
-    if (Value* existing = base.find(entry.key)) {
-      merge(*existing, entry.value);
-    } else {
-      base.add(entry);
-    }
+    if (fresh.erase(entry.key) > 0) base.add(entry);
   }
 }
 

@@ -1,6 +1,7 @@
 // Value, and the three formats that are read into it.
 #include "base/document/value.h"
 
+#include <array>
 #include <cmath>
 
 #include <gmock/gmock.h>
@@ -106,6 +107,11 @@ TEST(Json, FindingsCarryTheirPlaceInCharacters) {
   const Findings findings = {{.code = "c", .location = {make_source("f", "µx"), 1, 3}}};
   EXPECT_EQ(flat(findings_to_value(findings)),
             "[{severity:error,code:c,subject:,message:,remedy:,file:f,line:1,column:2}]");
+  const Source lines = make_source("f", "a\nµµx\nµ");
+  for (const auto& [line, column, shown] : {std::array{2, 5, 3}, {1, 9, 2}, {3, 3, 2}, {4, 3, 1}}) {
+    const Value listed = findings_to_value({{.location = {lines, line, column}}});
+    EXPECT_EQ(listed.items()[0].find("column")->number(), shown);
+  }
 }
 
 TEST(Yaml, OwnKeysWinOverMergedOnes) {
@@ -158,6 +164,11 @@ TEST(Table, ReadsAlikeHoweverItWasSaved) {
 TEST(Table, OtherNumbersSettleWhatACommaMeans) {
   EXPECT_EQ(rows("id,time_s\na,\"3,528\"\nb,\"0,5\""), "[{id:a,time_s:3.528},{id:b,time_s:0.5}]");
   EXPECT_EQ(rows("id;time_s\na;3.528\nb;0.125"), "[{id:a,time_s:3.528},{id:b,time_s:0.125}]");
+}
+
+TEST(Table, AnAddressIsNoNumberWithThousands) {
+  EXPECT_EQ(rows("id,time_s\n\"10.100.100.100\",3.528"), "[{id:10.100.100.100,time_s:3.528}]");
+  EXPECT_EQ(rows("id;time_s\na;1.000.000\nb;2.500"), "[{id:a,time_s:1000000},{id:b,time_s:2500}]");
 }
 
 TEST(Table, ADecimalCommaLeavesOtherDottedTextAlone) {

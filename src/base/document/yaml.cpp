@@ -2,6 +2,7 @@
 
 #include <map>
 #include <sstream>
+#include <unordered_set>
 
 #include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
@@ -77,11 +78,15 @@ class Events final : public YAML::EventHandler {
   }
 
   void remember(YAML::anchor_t anchor, const Value& value) {
-    if (anchor != YAML::NullAnchor) anchors_[anchor] = value;
+    if (anchor == YAML::NullAnchor) return;
+    // Anchors within anchors are each a copy, so they have a limit of their own.
+    anchored_.add(value);
+    anchors_[anchor] = value;
   }
 
   Source source_;
   TreeBuilder tree_;
+  TreeBuilder anchored_;
   std::map<YAML::anchor_t, Value> anchors_;
   std::vector<YAML::anchor_t> open_anchors_;
 };
@@ -101,9 +106,12 @@ Value with_merges(const Value& value) {
       out.add({key, std::move(resolved), at});
     }
   }
+  if (inherited.empty()) return out;
+  std::unordered_set<std::string> keys;
+  for (const Value::Entry& entry : out.entries()) keys.insert(entry.key);
   for (const Value& parent : inherited) {
     for (const Value::Entry& entry : parent.entries()) {
-      if (!out.find(entry.key)) out.add(entry);
+      if (keys.insert(entry.key).second) out.add(entry);
     }
   }
   return out;

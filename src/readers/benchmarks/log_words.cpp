@@ -6,16 +6,16 @@
 
 #include "base/digits.h"
 #include "base/encoding.h"
-#include "base/format.h"
 #include "base/text.h"
-#include "readers/hostlist.h"
+#include "readers/over_limit.h"
+#include "readers/pasted_line.h"
 
 namespace railyard {
 namespace {
 
 constexpr size_t kMostWords = 64;
 constexpr int kMostLines = 2'000'000;
-constexpr size_t kLongestTag = 256;
+
 constexpr Bytes kLargestTranscript = 64 * kMB;
 constexpr std::string_view kBlanks = " \t";
 
@@ -24,8 +24,8 @@ bool is_tagged(const std::vector<std::string_view>& lines,
   for (const std::string_view line : lines) {
     for (const std::string_view landmark : landmarks) {
       if (!log_has(line, landmark)) continue;
-      const TaggedLogLine parts = untag_log_line(line);
-      return !parts.tag.empty() && log_has(parts.text, landmark);
+      const LabelledLine parts = split_label(line);
+      return !parts.label.empty() && log_has(parts.text, landmark);
     }
   }
   return false;
@@ -70,26 +70,6 @@ std::string_view log_after(std::string_view line, std::string_view label) {
   return at == std::string_view::npos ? std::string_view() : trim(line.substr(at + label.size()));
 }
 
-TaggedLogLine untag_log_line(std::string_view line) {
-  const size_t start = std::min(line.find_first_not_of(kBlanks), line.size());
-  const std::string_view head = line.substr(start, kLongestTag);
-  if (head.starts_with('[')) {
-    const size_t stream = head.find("]<std");
-    const size_t end = head.find(">:", stream);
-    if (end != std::string_view::npos) {
-      return {head.substr(0, stream + 1), line.substr(start + end + 2)};
-    }
-  }
-  const size_t colon = head.find(':');
-  if (colon == std::string_view::npos || !is_host_name(head.substr(0, colon))) return {"", line};
-  if (colon + 1 < head.size() && !log_has(kBlanks, head.substr(colon + 1, 1))) return {"", line};
-  return {head.substr(0, colon), line.substr(start + colon + 1)};
-}
-
-std::string host_of_log_tag(std::string_view tag) {
-  return is_host_name(tag) && !parse_digits(tag) ? std::string(tag) : "";
-}
-
 tl::unexpected<Findings> log_cut_short(const Location& where, std::string message) {
   return fail({.code = "cut-short",
                .subject = where.source->name,
@@ -110,13 +90,8 @@ Result<std::vector<LogTranscript>> read_log_transcripts(
     TextStream& text, std::initializer_list<std::string_view> landmarks) {
   const Result<Source> whole = text.rest(kLargestTranscript);
   if (!whole) return fail(whole.error());
-  if (std::ranges::count((*whole)->text, '\n') > kMostLines) {
-    return fail({.code = "too-many",
-                 .subject = text.name(),
-                 .message = "a benchmark's output may have " + counted(kMostLines, "line"),
-                 .remedy = "give a file for each host",
-                 .location = text.at(kMostLines + 1)});
-  }
+  if (std::ranges::count((*whole)->text, '\n') > kMostLines)
+    return over_limit(text.at(kMostLines + 1), kMostLines, "lines");
   const Source plain = make_source(text.name(), with_plain_spaces((*whole)->text));
   std::vector<std::string_view> lines = split(plain->text, '\n');
   if (!lines.empty() && lines.back().empty()) lines.pop_back();
@@ -125,9 +100,12 @@ Result<std::vector<LogTranscript>> read_log_transcripts(
   std::map<std::string_view, size_t> by_tag;
   int number = 0;
   for (const std::string_view line : lines) {
-    const TaggedLogLine parts = tagged ? untag_log_line(line) : TaggedLogLine{"", line};
-    const auto [entry, is_new] = by_tag.emplace(parts.tag, transcripts.size());
-    if (is_new) transcripts.push_back({plain, host_of_log_tag(parts.tag)});
+    const LabelledLine parts =
+        tagged ? split_label(line) : LabelledLine{"", without_time_stamp(line)};
+    const auto [entry, is_new] = by_tag.emplace(parts.label, transcripts.size());
+    // A rank is no host's name.
+    if (is_new)
+      transcripts.push_back({plain, parse_digits(parts.label) ? "" : std::string(parts.label)});
     transcripts[entry->second].lines.push_back({trim(parts.text), ++number});
   }
   return transcripts;

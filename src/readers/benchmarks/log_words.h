@@ -29,16 +29,6 @@ std::string with_plain_spaces(std::string_view text);
 // What follows `label`, trimmed; empty without it.
 std::string_view log_after(std::string_view line, std::string_view label);
 
-// Parts a line from the tag of `srun --label`, `pdsh` or `mpirun --tag-output`.
-struct TaggedLogLine {
-  std::string_view tag;
-  std::string_view text;
-};
-TaggedLogLine untag_log_line(std::string_view line);
-
-// The tag, if it is a host's name and not a rank.
-std::string host_of_log_tag(std::string_view tag);
-
 tl::unexpected<Findings> log_cut_short(const Location& where, std::string message);
 tl::unexpected<Findings> log_damaged(const Location& where, std::string message);
 

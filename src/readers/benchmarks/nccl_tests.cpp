@@ -9,9 +9,10 @@
 #include <fmt/core.h>
 
 #include "base/digits.h"
-#include "base/format.h"
 #include "base/text.h"
 #include "readers/benchmarks/nccl_table.h"
+#include "readers/over_limit.h"
+#include "readers/pasted_line.h"
 
 namespace railyard {
 namespace {
@@ -63,7 +64,8 @@ class NcclReader {
     for (std::string_view line; text_.next_line(line);) {
       if (const Result<void> taken = take(with_plain_spaces(line)); !taken)
         return fail(taken.error());
-      if (entries_ > kMostEntries || std::ssize(runs_) > kMostRuns) return too_long();
+      if (entries_ > kMostEntries) return over_limit(text_.here(), kMostEntries, "rows and ranks");
+      if (std::ssize(runs_) > kMostRuns) return over_limit(text_.here(), kMostRuns, "runs");
     }
     if (const Result<void> whole = text_.status(); !whole) return fail(whole.error());
     if (runs_.empty())
@@ -72,15 +74,6 @@ class NcclReader {
   }
 
  private:
-  tl::unexpected<Findings> too_long() const {
-    return fail({.code = "too-many",
-                 .subject = text_.name(),
-                 .message = fmt::format("a log may have {} runs, and {} rows and ranks",
-                                        format_integer(kMostRuns), format_integer(kMostEntries)),
-                 .remedy = "split it",
-                 .location = text_.here()});
-  }
-
   // A part that does not follow the last one begins another run.
   NcclRun& enter(std::string_view tag, Part part) {
     speaker_ = &speakers_[std::string(tag)];
@@ -97,7 +90,7 @@ class NcclReader {
   }
 
   Result<void> take(std::string_view whole) {
-    const auto [tag, line] = untag_log_line(whole);
+    const auto [tag, line, indented] = split_label(whole);
     // A line of another rank, or of the launcher, is about the latest run.
     if (const auto own = speakers_.find(tag); own != speakers_.end()) speaker_ = &own->second;
     if (log_has(line, "#") && take_opening(tag, line)) return refuse_if_cut(line);
@@ -105,7 +98,7 @@ class NcclReader {
       if (log_has(line, "Out of bounds values")) return take_footer(line);
       if (const Result<void> row = take_row(line); !row) return row;
     }
-    take_remark(tag, whole);
+    take_remark(tag, without_time_stamp(whole));
     return refuse_if_cut(line);
   }
 

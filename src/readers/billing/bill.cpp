@@ -110,7 +110,7 @@ class BillReader {
 
   void reject_cell(BillField field, std::string_view expected, const std::string& remedy) {
     const std::string name = abbreviate(header_.names[header_[field]]);
-    reject("bill-value", name,
+    reject("bad-value", name,
            cell(field).empty() ? fmt::format("`{}` is empty", name)
                                : fmt::format("`{}` is `{}`, which cannot be read as {}", name,
                                              abbreviate(cell(field)), expected),
@@ -124,7 +124,7 @@ class BillReader {
       if (!header) return fail(header.error());
       header_ = std::move(*header);
       if (text_.line_is_unfinished()) {
-        return located({{.code = "truncated",
+        return located({{.code = "cut-short",
                          .subject = text_.name(),
                          .message = "the file ends within its header",
                          .remedy = "export or copy it again"}});
@@ -185,7 +185,7 @@ class BillReader {
     if (is_full())
       return reject("extra-cell", text_.name(), counts,
                     "put quotes around a cell that holds the separator");
-    return reject("truncated", text_.name(), last ? "the file is cut short: " + counts : counts,
+    return reject("cut-short", text_.name(), last ? "the file is cut short: " + counts : counts,
                   "export or copy the file again");
   }
 

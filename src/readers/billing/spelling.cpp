@@ -99,6 +99,12 @@ void NumberSpelling::learn(std::string_view text) {
 
 Parsed<Decimal> NumberSpelling::read(std::string_view text) {
   learn(text);
+  if (!mark_ && likely_mark_ == ',' && text.find('.') != std::string_view::npos &&
+      number_with('.', text)) {
+    return tl::unexpected<std::string>(
+        "its point could mark decimals or thousands, and no other number tells; give the export as "
+        "it came");
+  }
   // A guess binds the rest of the file, so that a cell which disproves it is an error.
   if (!mark_ && text.find_first_of(".,") != std::string_view::npos) mark_ = likely_mark_;
   const char mark = mark_.value_or('.');

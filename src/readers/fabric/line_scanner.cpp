@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "readers/hostlist.h"
+#include "readers/pasted_line.h"
 
 namespace railyard {
 namespace {
@@ -92,25 +92,13 @@ std::string_view LineScanner::word() {
 
 HostLine LineCleaner::operator()(std::string_view line) {
   if (line.find(kNoBreakSpace) != kNone) {
-    spaced_.clear();
-    for (size_t at = 0; at < line.size(); ++at) {
-      const bool is_space = line.substr(at).starts_with(kNoBreakSpace);
-      spaced_ += is_space ? ' ' : line[at];
-      at += static_cast<size_t>(is_space);
-    }
+    spaced_ = replace_all(std::string(line), kNoBreakSpace, " ");
     line = spaced_;
   }
-  line = trim(line);
-  constexpr std::string_view kTagEnd = "<stdout>:";
-  const std::string_view first = line.substr(0, line.find_first_of(" \t"));
-  if (const size_t at = first.find(kTagEnd); line.starts_with('[') && at != kNone)
-    return {line.substr(0, at), trim(line.substr(at + kTagEnd.size()))};
-  if (!first.ends_with(':')) return {{}, line};
+  const auto [label, text, indented] = split_label(line);
   // The tools' own keys, such as `State:`, have a capital and no digit.
-  const std::string_view host = first.substr(0, first.size() - 1);
-  const bool is_prefix =
-      is_host_name(host) && (host[0] >= 'a' || std::ranges::any_of(host, is_digit));
-  return is_prefix ? HostLine{host, trim(line.substr(first.size()))} : HostLine{{}, line};
+  const bool is_key = !label.empty() && label[0] < 'a' && std::ranges::none_of(label, is_digit);
+  return is_key ? HostLine{{}, trim(without_time_stamp(line))} : HostLine{label, trim(text)};
 }
 
 bool has_line(std::string_view head, std::string_view sign, bool (*test)(std::string_view line)) {
@@ -125,7 +113,7 @@ bool has_line(std::string_view head, std::string_view sign, bool (*test)(std::st
 
 Finding malformed_line(const TextStream& text, std::string_view tool, std::string_view line) {
   if (text.line_is_unfinished()) return ends_early(text.here(), tool, "it ends within a line");
-  return {.code = "malformed-line",
+  return {.code = "bad-line",
           .subject = text.name(),
           .message = fmt::format("line {} is not as `{}` writes it: `{}`", text.line_number(), tool,
                                  abbreviate(line)),
@@ -134,7 +122,7 @@ Finding malformed_line(const TextStream& text, std::string_view tool, std::strin
 }
 
 Finding ends_early(Location where, std::string_view tool, const std::string& cause) {
-  return {.code = "truncated",
+  return {.code = "cut-short",
           .subject = where.source->name,
           .message = fmt::format("the output of `{}` is cut short: {}", tool, cause),
           .remedy = whole_output_of(tool),

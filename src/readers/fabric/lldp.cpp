@@ -8,6 +8,7 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "readers/fabric/line_scanner.h"
+#include "readers/over_limit.h"
 
 namespace railyard {
 namespace {
@@ -81,7 +82,8 @@ class NeighbourReader {
   size_t size() const { return found_.neighbours.size(); }
 
   Result<HostNeighbours> finish(const TextStream& text) && {
-    if (json_.size() > kLargestJson) return fail(malformed_line(text, kTool, "over 16 MB of JSON"));
+    if (json_.size() > kLargestJson)
+      return over_limit(text.here(), kLargestJson, "bytes of JSON from one host");
     if (!json_.empty()) {
       const Result<Value> root = parse_json(make_source(text.name(), std::move(json_)));
       if (!root) return fail(root.error());
@@ -102,7 +104,8 @@ class NeighbourReader {
   // Follows the braces, so as to leave out a prompt after the document.
   void take_json(std::string_view line, int number) {
     if (json_.size() > kLargestJson) return;
-    if (json_.empty() && found_.host.empty()) json_.assign(number - 1, '\n');
+    if (json_.empty() && found_.host.empty())
+      json_.assign(std::min<size_t>(number - 1, kLargestJson), '\n');
     json_.append(line).push_back('\n');
     bool quoted = false;
     for (size_t at = 0; at < line.size(); ++at) {
@@ -192,18 +195,22 @@ bool is_lldpctl(std::string_view head) {
 Result<std::vector<HostNeighbours>> read_lldpctl(TextStream& text) {
   std::vector<NeighbourReader> readers;
   std::unordered_map<std::string, size_t> by_host;
+  size_t neighbours = 0;
   LineCleaner clean;
   for (std::string_view raw; text.next_line(raw);) {
     const auto [host, line] = clean(raw);
     const size_t index = by_host.try_emplace(std::string(host), readers.size()).first->second;
     if (index == readers.size()) readers.emplace_back(host);
+    const size_t before = readers[index].size();
     readers[index].take_line(line, text);
     // A cut in a neighbour's first line, or in `keyvalue`, would otherwise go unnoticed.
     const bool is_cut = text.line_is_unfinished() && !line.empty() &&
                         (std::string_view("Interface:").starts_with(line) ||
                          (line.starts_with("lldp.") && line.find('=') >= line.size() - 1));
-    if (is_cut || std::max(readers.size(), readers[index].size()) > kMostEntries)
-      return fail(malformed_line(text, kTool, line));
+    if (is_cut) return fail(malformed_line(text, kTool, line));
+    neighbours += readers[index].size() - before;
+    if (readers.size() + neighbours > kMostEntries)
+      return over_limit(text.here(), kMostEntries, "hosts and neighbours");
   }
   if (const Result<void> whole = text.status(); !whole) return fail(whole.error());
   std::vector<HostNeighbours> hosts;

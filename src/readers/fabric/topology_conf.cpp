@@ -6,15 +6,16 @@
 #include <fmt/core.h>
 
 #include "base/digits.h"
-#include "base/format.h"
 #include "base/text.h"
 #include "readers/fabric/line_scanner.h"
 #include "readers/hostlist.h"
+#include "readers/over_limit.h"
 
 namespace railyard {
 namespace {
 
 constexpr size_t kMostNames = 2'000'000;
+constexpr size_t kLongestSetting = 4'000'000;
 
 // Slurm's keys have any case.
 bool defines_something(std::string_view line) {
@@ -29,7 +30,7 @@ bool is_setting(std::string_view line) {
 }
 
 tl::unexpected<Findings> bad_topology(Location where, std::string message) {
-  return fail({.code = "bad-topology",
+  return fail({.code = "bad-line",
                .subject = where.source->name,
                .message = std::move(message),
                .remedy = "give the whole file, or correct this line as `man topology.conf` says",
@@ -46,6 +47,8 @@ class TopologyReader {
     for (std::string_view raw; text_.next_line(raw);) {
       const std::string_view line = clean(raw).text;
       joined += trim(line.substr(0, line.find('#')));
+      if (joined.size() > kLongestSetting)
+        return over_limit(text_.here(), kLongestSetting, "bytes in a continued line");
       if (joined.ends_with('\\')) {
         joined.pop_back();
         if (!joined.ends_with(',')) joined += ' ';
@@ -73,6 +76,8 @@ class TopologyReader {
         return bad_topology(text_.here(),
                             fmt::format("`{}` is not a list of `Key=value`", abbreviate(line)));
       if (const Result<void> taken = take_value(key, value, entry); !taken) return taken;
+      if (names_ + found_.entries.size() + found_.block_sizes.size() > kMostNames)
+        return over_limit(text_.here(), kMostNames, "names");
     }
     if (entry.name.empty() && entry.nodes.empty()) return {};
     if (entry.name.empty()) return bad_topology(text_.here(), "this line names no switch or block");
@@ -99,8 +104,7 @@ class TopologyReader {
     Parsed<std::vector<std::string>> names = expand_hostlists({std::string(value)});
     if (!names) return bad_topology(text_.here(), names.error());
     names_ += names->size();
-    if (names_ > kMostNames)
-      return bad_topology(text_.here(), "the file has over " + counted(kMostNames, "name"));
+
     (key == "nodes" ? entry.nodes : entry.switches) = std::move(*names);
     return {};
   }

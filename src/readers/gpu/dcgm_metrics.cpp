@@ -119,6 +119,7 @@ bool is_dcgm_metrics(std::string_view head) {
 Result<std::vector<GpuReport>> read_dcgm_metrics(TextStream& text) {
   GpuReports reports;
   const auto visit = [&](const MetricSample& sample, std::string_view host) -> Result<void> {
+    if (Result<void> room = reports.check_size(); !room) return room;
     // Switches and CPUs have series too.
     const std::optional<int> index = parse_digits(sample.label("gpu"));
     if (!index) return {};

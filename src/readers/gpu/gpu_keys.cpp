@@ -8,8 +8,10 @@
 
 #include "base/quantities.h"
 #include "base/text.h"
+#include "readers/hostlist.h"
 #include "readers/node/tool_output.h"
 #include "readers/node/xid.h"
+#include "readers/over_limit.h"
 
 namespace railyard {
 namespace {
@@ -129,6 +131,11 @@ bool GpuReports::complains(std::string_view host, std::string_view line, const L
   std::string& complaint = of(host, location).complaint;
   if (complaint.empty()) complaint = abbreviate(trim(line), kLongestText);
   return true;
+}
+
+Result<void> GpuReports::check_size() const {
+  if (reports_.size() <= kMostHostNames) return {};
+  return over_limit(reports_.back().location, kMostHostNames, "hosts");
 }
 
 Result<std::vector<GpuReport>> GpuReports::finish(const TextStream& text,

@@ -45,6 +45,8 @@ class GpuReports {
   GpuReport& of(std::string_view host, const Location& location);
   // Notes the line if it is a driver's complaint, and says whether it is.
   bool complains(std::string_view host, std::string_view line, const Location& location);
+  // For a reader that streams to ask after each line.
+  Result<void> check_size() const;
   // Fails if there is none.
   Result<std::vector<GpuReport>> finish(const TextStream& text, std::string_view tool) &&;
 

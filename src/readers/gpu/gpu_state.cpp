@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/format.h"
 #include "readers/gpu/gpu_keys.h"
-#include "readers/node/tool_output.h"
+#include "readers/over_limit.h"
 
 namespace railyard {
 namespace {
@@ -103,8 +102,7 @@ Result<GpuState*> GpuReport::add(GpuState gpu) {
   const auto old = std::ranges::find_if(gpus, [&](auto& each) { return same_gpu(each, gpu); });
   if (old == gpus.end()) {
     if (gpus.size() < kMostGpusOfHost) return &gpus.emplace_back(std::move(gpu));
-    return fail(
-        report_damaged(gpu.location, "one host has over " + counted(kMostGpusOfHost, "GPU")));
+    return over_limit(gpu.location, kMostGpusOfHost, "GPUs of one host");
   }
   for (const GpuKey& key : kOwnKeys) {
     std::visit([&](auto member) { update((*old).*member, gpu.*member, key.adds); }, key.member);

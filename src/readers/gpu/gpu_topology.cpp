@@ -9,11 +9,14 @@
 #include "base/text.h"
 #include "readers/gpu/gpu_readers.h"
 #include "readers/node/tool_output.h"
+#include "readers/over_limit.h"
 
 namespace railyard {
 namespace {
 
 constexpr size_t kMostDevices = 512;
+// Of all hosts' matrices, which one short line that names GPU 255 can make large.
+constexpr size_t kMostGpuPairs = 20'000'000;
 
 bool is_gpu(std::string_view name) {
   return name.starts_with("GPU") && parse_digits(name.substr(3));
@@ -193,10 +196,14 @@ Result<std::vector<GpuTopology>> read_amd_topology(TextStream& text) {
   const auto wanted = [](std::string_view output) {
     return is_amd_smi_json(output) || is_rocm_smi_json(output);
   };
-  const auto visit = [&](const HostJson& json) {
+  size_t pairs = 0;
+  const auto visit = [&](const HostJson& json) -> Result<void> {
+    if (pairs > kMostGpuPairs)
+      return over_limit(json.at(json.root), kMostGpuPairs, "pairs of GPUs");
     GpuTopology topology{json.output.host, json.at(json.root), true};
     add_rocm_smi_links(json, topology);
     return add_amd_smi_links(json, topology).map([&] {
+      pairs += topology.gpus.size() * topology.gpus.size();
       if (!topology.gpus.empty()) found.push_back(std::move(topology));
     });
   };

@@ -10,6 +10,7 @@
 #include "readers/gpu/gpu_keys.h"
 #include "readers/gpu/gpu_readers.h"
 #include "readers/node/tool_output.h"
+#include "readers/pasted_line.h"
 
 namespace railyard {
 namespace {
@@ -149,6 +150,7 @@ class CsvReader {
 
   Result<std::vector<GpuReport>> read() && {
     for (std::string_view whole; text_.next_line(whole);) {
+      if (Result<void> room = reports_.check_size(); !room) return fail(room.error());
       const auto [host, line] = split_host(whole);
       if (trim(line).empty() || reports_.complains(host, line, text_.here())) continue;
       if (is_header(trim(line))) {
@@ -168,8 +170,9 @@ class CsvReader {
     const std::vector<std::string_view> cells = cells_of(line, header_.separator);
     const size_t wanted = header_.names.size();
     // A warning or a prompt between the rows.
-    const bool is_prompt = mentions(line, "nvidia-smi") || mentions(line, "$") || line[0] == '#';
-    const bool is_row = cells.size() == wanted || (!is_prompt && host.empty() != labelled_);
+    const bool is_aside =
+        mentions(line, "nvidia-smi") || mentions(line, "$") || line[0] == '#' || is_prompt(line);
+    const bool is_row = cells.size() == wanted || (!is_aside && host.empty() != labelled_);
     if (!is_row || std::ranges::all_of(cells, &std::string_view::empty)) return {};
     if (cells.size() < wanted && text_.line_is_unfinished())
       return fail(report_cut_short(text_.here(), "a row"));

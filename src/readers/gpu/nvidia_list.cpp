@@ -48,6 +48,7 @@ bool is_nvidia_smi_list(std::string_view head) {
 Result<std::vector<GpuReport>> read_nvidia_smi_list(TextStream& text) {
   GpuReports reports;
   for (std::string_view whole; text.next_line(whole);) {
+    if (Result<void> room = reports.check_size(); !room) return fail(room.error());
     const std::string plain = with_plain_spaces(whole);
     const LineOfHost labelled = split_host(plain);
     const std::string_view line = trim(labelled.text);

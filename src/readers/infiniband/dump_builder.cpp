@@ -9,14 +9,19 @@
 #include "base/format.h"
 #include "base/text.h"
 #include "readers/fabric/line_scanner.h"
+#include "readers/over_limit.h"
 
 namespace railyard {
 namespace {
 
 // Several times what the addresses of a subnet allow.
-constexpr size_t kMostDumpEntries = 2'000'000;
+constexpr size_t kMostDumpEntries = 4'000'000;
 
 int64_t key_of(const IbPort& port) { return int64_t{port.node} * (kMostIbPorts + 1) + port.number; }
+
+size_t entries_of(const FabricDump& dump) {
+  return dump.nodes.size() + dump.links.size() + dump.unanswered.size();
+}
 
 void fill_in(IbPort& port, const IbPort& again) {
   if (port.lid == 0) port.lid = again.lid;
@@ -53,10 +58,9 @@ Result<void> DumpBuilder::connect(const IbLink& link) {
                  .remedy = fmt::format("give the output of one run of `{}`, unedited", tool_),
                  .location = text_.at(link.line)});
   };
-  if (std::max(dump_.links.size(), dump_.nodes.size()) > kMostDumpEntries)
-    return error("too-large", "the fabric has over " + counted(kMostDumpEntries, "link"));
+
   if (std::max(link.a.number, link.b.number) > kMostIbPorts || key_of(link.a) == key_of(link.b))
-    return error("malformed-line", fmt::format("line {} has a port that cannot exist", link.line));
+    return error("bad-line", fmt::format("line {} has a port that cannot exist", link.line));
   const auto next = static_cast<int>(dump_.links.size());
   const int at_a = by_port_.try_emplace(key_of(link.a), next).first->second;
   const int at_b = by_port_.try_emplace(key_of(link.b), next).first->second;
@@ -88,12 +92,18 @@ void DumpBuilder::expect_both_ends() {
                   first->line)));
 }
 
+Result<void> DumpBuilder::check_size(size_t pending) const {
+  if (earlier_entries_ + entries_of(dump_) + pending <= kMostDumpEntries) return {};
+  return over_limit(text_.here(), kMostDumpEntries, "nodes and links");
+}
+
 void DumpBuilder::end_run() {
   if (dump_.nodes.empty()) return;
   for (IbNode& node : dump_.nodes) {
     if (node.kind == IbKind::kAdapter && node.description.ends_with("Aggregation Node"))
       node.kind = IbKind::kAggregator;
   }
+  earlier_entries_ += entries_of(dump_);
   runs_.push_back(std::exchange(dump_, {dump_.source}));
   by_key_ = std::unordered_map<std::string, int>();
   by_port_ = std::unordered_map<int64_t, int>();

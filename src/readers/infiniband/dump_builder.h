@@ -23,6 +23,8 @@ class DumpBuilder {
   // Marks the dump as an excerpt if a link is listed from one end only.
   void expect_both_ends();
 
+  // For a reader to ask after each line. `pending` counts what it has not yet handed over.
+  Result<void> check_size(size_t pending = 0) const;
   // Ends a run. What follows is another.
   void end_run();
   Result<std::vector<FabricDump>> finish() &&;
@@ -34,6 +36,7 @@ class DumpBuilder {
   std::unordered_map<std::string, int> by_key_;
   std::unordered_map<int64_t, int> by_port_;
   std::vector<FabricDump> runs_;
+  size_t earlier_entries_ = 0;  // of `runs_`
 };
 
 }  // namespace railyard

@@ -12,7 +12,7 @@ namespace railyard {
 namespace {
 
 constexpr std::string_view kTool = "iblinkinfo";
-constexpr size_t kMostRows = 4'000'000;
+
 constexpr int kSeveral = -1;
 
 struct LinkRow {
@@ -66,9 +66,12 @@ class LinkInfoReader {
   Result<std::vector<FabricDump>> read() && {
     LineCleaner clean;
     for (std::string_view raw; text_.next_line(raw);) {
-      const Result<void> taken = take_line(clean(raw).text);
+      const Result<void> taken = take_line(clean(raw).text).and_then([&] {
+        return builder_.check_size(std::max(rows_.size(), begun_.size()));
+      });
       if (!taken) return fail(taken.error());
     }
+    if (const Result<void> whole = text_.status(); !whole) return fail(whole.error());
     if (heading_) return fail(ends_early(text_.here(), kTool, "its last node has no port"));
     if (const Result<void> joined = end_run(); !joined) return fail(joined.error());
     return std::move(builder_).finish();
@@ -83,7 +86,7 @@ class LinkInfoReader {
       return {};
     }
     std::optional<LinkRow> row = parse_row(line);
-    if (!row || rows_.size() > kMostRows || (!row->own_name && !heading_ && own_ < 0))
+    if (!row || (!row->own_name && !heading_ && own_ < 0))
       return fail(malformed_line(text_, kTool, line));
     row->link.line = text_.line_number();
     return take_row(std::move(*row));

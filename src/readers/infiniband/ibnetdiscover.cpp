@@ -82,7 +82,9 @@ class DiscoveryReader {
   Result<std::vector<FabricDump>> read() && {
     LineCleaner clean;
     for (std::string_view raw; text_.next_line(raw);) {
-      if (const Result<void> taken = take_line(clean(raw).text); !taken) return fail(taken.error());
+      const Result<void> taken =
+          take_line(clean(raw).text).and_then([&] { return builder_.check_size(); });
+      if (!taken) return fail(taken.error());
     }
     if (const Result<void> whole = text_.status().and_then([&] { return end_run(); }); !whole)
       return fail(whole.error());

@@ -7,13 +7,14 @@
 
 #include "base/text.h"
 #include "readers/fabric/line_scanner.h"
+#include "readers/hostlist.h"
+#include "readers/over_limit.h"
 
 namespace railyard {
 namespace {
 
 constexpr std::string_view kTool = "ibstat";
 constexpr size_t kMostPorts = 1024;  // of one host, with its virtual functions
-constexpr size_t kMostHosts = 262'144;
 
 // `CA 'mlx5_0'`, or `CA: 'mlx5_0'` where one port was asked for.
 std::optional<std::string_view> parse_device(std::string_view line) {
@@ -56,8 +57,7 @@ class HostReader {
   }
 
   bool begin_port(int number, const TextStream& text) {
-    if (!port_is_whole() || adapter_.device.empty() || found_.ports.size() > kMostPorts)
-      return false;
+    if (!port_is_whole() || adapter_.device.empty()) return false;
     std::erase_if(found_.ports, [&](const AdapterPort& earlier) {
       return earlier.number == number && earlier.device == adapter_.device;
     });
@@ -113,8 +113,11 @@ Result<std::vector<HostAdapters>> read_ibstat(TextStream& text) {
     const size_t index = by_host.try_emplace(std::string(host), readers.size()).first->second;
     if (index == readers.size()) readers.emplace_back(host);
     const bool is_cut = text.line_is_unfinished() && line.starts_with("CA");
-    if (is_cut || readers.size() > kMostHosts || !readers[index].take_line(line, text))
+    if (is_cut || !readers[index].take_line(line, text))
       return fail(malformed_line(text, kTool, line));
+    if (readers.size() > kMostHostNames) return over_limit(text.here(), kMostHostNames, "hosts");
+    if (readers[index].found().ports.size() > kMostPorts)
+      return over_limit(text.here(), kMostPorts, "ports of one host");
   }
   if (const Result<void> whole = text.status(); !whole) return fail(whole.error());
   std::vector<HostAdapters> hosts;

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "readers/fabric/line_scanner.h"
+#include "readers/over_limit.h"
 
 namespace railyard {
 namespace {
@@ -127,7 +128,7 @@ Result<CounterReport> read_perfquery(TextStream& text) {
     } else if (!report.ports.empty() && !take_counter(line, report.ports.back())) {
       return fail(malformed_line(text, kTool, line));
     }
-    if (report.ports.size() > kMostPorts) return fail(malformed_line(text, kTool, line));
+    if (report.ports.size() > kMostPorts) return over_limit(text.here(), kMostPorts, "ports");
   }
   if (const Result<void> whole = text.status().and_then(end_block); !whole)
     return fail(whole.error());
@@ -150,8 +151,8 @@ Result<CounterReport> read_ibqueryerrors(TextStream& text) {
       summed_up = false;
     } else if (scanner.take("GUID")) {
       PortCounters port{.description = description, .location = text.here()};
-      if (!take_counters(scanner, port) || report.ports.size() > kMostPorts)
-        return fail(malformed_line(text, kTool, line));
+      if (!take_counters(scanner, port)) return fail(malformed_line(text, kTool, line));
+      if (report.ports.size() >= kMostPorts) return over_limit(text.here(), kMostPorts, "ports");
       add_port(report, std::move(port));
     } else if (const auto number = scanner.take("##") ? scanner.number() : std::nullopt) {
       if (scanner.take("PMA query failures")) report.failed_queries += *number;

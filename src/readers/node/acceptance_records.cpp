@@ -6,9 +6,10 @@
 #include <fmt/core.h>
 
 #include "base/digits.h"
-#include "base/format.h"
 #include "base/text.h"
 #include "readers/node/tool_output.h"
+#include "readers/over_limit.h"
+#include "readers/pasted_line.h"
 
 namespace railyard {
 namespace {
@@ -32,7 +33,7 @@ bool is_burn_in_record(std::string_view head) {
 Result<BurnInRecord> read_burn_in_record(TextStream& text) {
   std::array<std::optional<int>, kBurnInKeys.size()> numbers;
   for (std::string_view line; text.next_line(line);) {
-    const std::vector<std::string_view> words = blank_separated(line);
+    const std::vector<std::string_view> words = blank_separated(split_host(line).text);
     const auto* const key = std::ranges::find(kBurnInKeys, words.empty() ? "" : words[0]);
     if (key == kBurnInKeys.end()) continue;
     std::optional<int>& number = numbers[key - kBurnInKeys.begin()];
@@ -56,16 +57,15 @@ bool is_acceptance_steps(std::string_view head) {
 Result<std::vector<AcceptanceStep>> read_acceptance_steps(TextStream& text) {
   std::vector<AcceptanceStep> steps;
   for (std::string_view line; text.next_line(line);) {
-    line = trim(line);
+    line = trim(without_time_stamp(line));
     const size_t tab = line.find('\t');
-    if (line.empty() || (tab == line.npos && steps.empty())) continue;
+    if (line.empty() || (tab == line.npos && (steps.empty() || is_prompt(line)))) continue;
     const std::string_view outcome = trim(text_after(line, "\t"));
     if (text.line_is_unfinished() && std::string_view("o").starts_with(outcome))
       return fail(report_cut_short(text.here(), "a step"));
     if (outcome.empty())
       return fail(report_damaged(text.here(), "a step needs a path, a tab and an outcome"));
-    if (steps.size() == kMostSteps)
-      return fail(report_damaged(text.here(), "there are over " + counted(kMostSteps, "step")));
+    if (steps.size() == kMostSteps) return over_limit(text.here(), kMostSteps, "steps");
     steps.push_back({abbreviate(line.substr(0, tab), 600), abbreviate(outcome, 200), text.here()});
   }
   if (Result<void> whole = text.status(); !whole) return fail(whole.error());

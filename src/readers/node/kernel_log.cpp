@@ -4,12 +4,11 @@
 #include <map>
 #include <tuple>
 
-#include <fmt/core.h>
-
-#include "base/format.h"
 #include "base/text.h"
 #include "readers/hostlist.h"
 #include "readers/node/tool_output.h"
+#include "readers/over_limit.h"
+#include "readers/pasted_line.h"
 
 namespace railyard {
 namespace {
@@ -24,14 +23,24 @@ bool begins_like(std::string_view text, std::string_view shape) {
          });
 }
 
+// Of `dmesg -T` and `dmesg -H`, which name days and months in the locale's language.
+bool has_calendar_stamp(std::string_view line) {
+  constexpr size_t kLongestStamp = 64;
+  const size_t end = line.starts_with('[') ? line.substr(0, kLongestStamp).find("] ") : line.npos;
+  if (end == line.npos || is_digit(line[1])) return false;
+  const auto ends_like = [&](std::string_view shape) {
+    return end > shape.size() && begins_like(line.substr(end - shape.size()), shape);
+  };
+  return ends_like("9 99:99:99 9999") || ends_like("9 99:99");
+}
+
 bool has_kernel_stamp(std::string_view line) {
   if (begins_like(line, "<9>")) line.remove_prefix(3);
   const size_t point = line.find_first_not_of(" +0123456789", 1);
   if (line.starts_with('[') && point != line.npos && begins_like(line.substr(point), ".999999]"))
     return true;
   const bool from_kmsg = begins_like(line, "9,9") && mentions(line.substr(0, 50), ",-;");
-  return from_kmsg || line.starts_with("kern  :") ||
-         begins_like(line, "[??? ??? ?9 99:99:99 9999] ") || begins_like(line, "[????9 99:99] ") ||
+  return from_kmsg || line.starts_with("kern  :") || has_calendar_stamp(line) ||
          begins_like(line, "9999-99-99T99:99:99,999999");
 }
 
@@ -53,6 +62,11 @@ LineOfHost host_and_message(std::string_view line) {
     return labelled;
   }
   line = trim(line);
+  // The time of a CI log, before the log's own.
+  if (const std::string_view rest = without_time_stamp(line);
+      has_kernel_stamp(rest) || is_manager_line(rest)) {
+    return {{}, rest};
+  }
   const size_t tag = line.find(" kernel: ");
   if (tag == line.npos || line.starts_with('[') || has_kernel_stamp(line)) return {{}, line};
   const std::string_view stamp = line.substr(0, tag);
@@ -121,9 +135,7 @@ class LogReader {
       ++log.events[entry->second].lines;
     }
     if (by_kind_.size() + logs_.size() <= kMostEventKinds) return {};
-    return fail(
-        report_damaged(text_.here(), fmt::format("there are over {} hosts and kinds of event",
-                                                 format_integer(kMostEventKinds))));
+    return over_limit(text_.here(), kMostEventKinds, "hosts and kinds of event");
   }
 
   TextStream& text_;

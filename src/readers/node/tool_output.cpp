@@ -8,25 +8,17 @@
 #include "base/digits.h"
 #include "base/document/json.h"
 #include "base/encoding.h"
-#include "base/format.h"
 #include "base/text.h"
 #include "readers/hostlist.h"
+#include "readers/over_limit.h"
+#include "readers/pasted_line.h"
 
 namespace railyard {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-constexpr size_t kLongestLabel = 256;
-constexpr int kMostLines = 10'000'000;
 
-// `[1,3]<stdout>:` is rank 3.
-LineOfHost split_rank(std::string_view line) {
-  constexpr std::string_view kTag = "]<stdout>:";
-  const size_t end = line.substr(0, kLongestLabel).find(kTag);
-  const size_t comma = line.substr(0, end).rfind(',');
-  if (end == kNone || comma == kNone) return {{}, line};
-  return {line.substr(comma + 1, end - comma - 1), line.substr(end + kTag.size())};
-}
+constexpr int kMostLines = 10'000'000;
 
 bool opens_json(std::string_view text) {
   if (!text.starts_with('{') && !text.starts_with('[')) return false;
@@ -83,14 +75,11 @@ Result<void> visit_documents(const HostOutput& output,
 }  // namespace
 
 LineOfHost split_host(std::string_view line) {
-  if (line.starts_with('[')) return split_rank(line);
-  const size_t colon = line.substr(0, kLongestLabel).find(':');
-  if (colon == kNone || (colon + 1 < line.size() && line[colon + 1] != ' ')) return {{}, line};
-  const std::string_view label = line.substr(0, colon);
+  const auto [label, text, indented] = split_label(line);
   // srun pads its numbers; an indented name is a key.
-  const bool is_label = parse_digits(trim(label)) || is_host_name(label);
-  if (!is_label || label == "Legend" || label.starts_with("NIC")) return {{}, line};
-  return {trim(label), line.substr(std::min(colon + 2, line.size()))};
+  const bool is_key =
+      (indented && !parse_digits(label)) || label == "Legend" || label.starts_with("NIC");
+  return is_key ? LineOfHost{{}, without_time_stamp(line)} : LineOfHost{label, text};
 }
 
 std::vector<std::string_view> blank_separated(std::string_view line) {
@@ -124,7 +113,7 @@ Finding report_cut_short(const Location& location, std::string_view what) {
 }
 
 Finding report_damaged(const Location& location, std::string message) {
-  return {.code = "damaged-report",
+  return {.code = "bad-line",
           .subject = location.source->name,
           .message = std::move(message),
           .remedy = "give the tool's whole output, unedited",
@@ -143,16 +132,10 @@ Result<std::vector<HostOutput>> read_host_outputs(TextStream& text,
   Bytes size;
   for (std::string_view line; text.next_line(line);) {
     size += line.size() * kByte;
-    if (size > kLargestNodeReport || text.line_number() > kMostLines ||
-        outputs.size() > kMostHostNames) {
-      return fail({.code = "file-too-large",
-                   .subject = text.name(),
-                   .message = fmt::format(
-                       "a report of nodes may have {}, {} and {}", format_bytes(kLargestNodeReport),
-                       counted(kMostLines, "line"), counted(kMostHostNames, "host")),
-                   .remedy = "keep each node's report in a file of its own",
-                   .location = text.here()});
-    }
+    if (size > kLargestNodeReport)
+      return over_limit(text.here(), static_cast<int64_t>(kLargestNodeReport / kMB), "MB");
+    if (text.line_number() > kMostLines) return over_limit(text.here(), kMostLines, "lines");
+    if (outputs.size() > kMostHostNames) return over_limit(text.here(), kMostHostNames, "hosts");
     const LineOfHost labelled = split_host(line);
     const auto [entry, is_new] = by_host.try_emplace(std::string(labelled.host), outputs.size());
     if (is_new) outputs.push_back({entry->first});

@@ -7,6 +7,7 @@
 #include "base/document/large_json.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "readers/pasted_line.h"
 
 namespace railyard {
 namespace {
@@ -42,6 +43,19 @@ size_t object_end(std::string_view text, size_t start) {
   return text.size();
 }
 
+// In a CI log every line has one.
+Source without_time_stamps(Source source) {
+  const std::string_view all = source->text;
+  if (without_time_stamp(all.substr(0, all.find('\n'))).data() == all.data()) return source;
+  std::string text;
+  for (std::string_view rest = all; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    text.append(without_time_stamp(line)).push_back('\n');
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  }
+  return make_source(source->name, std::move(text));
+}
+
 int line_of(std::string_view text, size_t offset) {
   return 1 + static_cast<int>(std::ranges::count(text.substr(0, offset), '\n'));
 }
@@ -72,7 +86,7 @@ Finding not_terraform(const TextStream& text, int line, std::string_view cause) 
 }
 
 Result<Value> read_terraform_json(TextStream& text) {
-  Result<Source> whole = text.rest(kLongestLine);
+  Result<Source> whole = text.rest(kLongestLine).map(without_time_stamps);
   if (!whole) {
     Findings errors = std::move(whole.error());
     // A saved plan is a zip file.

@@ -13,7 +13,7 @@ namespace {
 
 // Of one trace. This also ends a cycle, which only a damaged file has.
 constexpr int kMostReferences = 200;
-constexpr size_t kLongestName = 4096;
+constexpr size_t kLongestName = 1024;
 
 std::string within(std::string_view module, std::string_view name) {
   return fmt::format("{}{}{}", module, module.empty() ? "" : ".", name);

@@ -14,7 +14,7 @@ namespace railyard {
 namespace {
 
 // A module's address is repeated in each of its resources.
-constexpr size_t kLongestAddress = 4096;
+constexpr size_t kLongestAddress = 1024;
 
 std::string key_of(const Value& index) {
   if (index.is_null()) return "";
@@ -122,7 +122,8 @@ class Collector {
       damaged(entry, "is damaged: this resource has no `type` or no `name`");
     }
     if (resource.address.size() + resource.block.size() + resource.key.size() > kLongestAddress) {
-      damaged(entry, "is damaged: this resource's address is too long");
+      damaged(entry,
+              fmt::format("has a resource's address over the limit of {} bytes", kLongestAddress));
     }
     return resource;
   }
