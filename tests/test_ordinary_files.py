@@ -71,15 +71,20 @@ def test_a_tools_output_in_a_terminal_or_a_ci_log(railyard, name):
     assert_read_alike(railyard, name, PASTED | STAMPED)
 
 
-@pytest.mark.parametrize("name", ["sacct.txt", "bill.csv", "runs.csv", "flows.csv"])
-def test_a_table_in_a_terminal(railyard, name):
-    assert_read_alike(railyard, name, PASTED)
+def test_sacct_in_a_terminal(railyard):
+    assert_read_alike(railyard, "sacct.txt", PASTED)
 
 
-@pytest.mark.parametrize("name", ["spec.yaml", "config.json", "faults.json"])
+@pytest.mark.parametrize("name", ["spec.yaml", "config.json", "faults.json", "bill.csv",
+                                  "runs.csv"])
 def test_a_document_that_was_copied_from_a_chat(railyard, name):
     pasted = {"chat": lambda text: "```json\n" + text.replace("  ", "\u00a0\u00a0") + "```\n"}
     assert_read_alike(railyard, name, pasted)
+
+
+def test_a_spec_in_json_that_opens_with_a_comment(railyard):
+    spec = '// Ours\n{"cluster": {"gpu": "h100-sxm", "hosting": "nebius", "nodes": 2}}'
+    assert railyard.json("plan", railyard.write("spec.json", spec))["cluster"]["nodes"] == 2
 
 
 def markdown(text):
@@ -121,9 +126,15 @@ def test_a_number_that_reads_two_ways_is_not_guessed(railyard, name, text):
 
 @pytest.mark.parametrize("text, words", [
     (FLOWS.replace("\n1,", "\n#REF!,"), "`#REF!`"),
-    (FLOWS.replace("start_s", "Start (ms)"), "start_(ms)")])
+    (FLOWS.replace("start_s", "Start (ms)"), "start_(ms)"),
+    ("src,dst,bytes\n", "no rows")])
 def test_no_flow_and_no_start_is_passed_over(railyard, text, words):
     assert words in SAMPLES["flows.csv"].run(railyard, text, code=2)["findings"][0]["message"]
+
+
+def test_sizes_with_their_units(railyard):
+    units = {"units": lambda text: text.replace("2500000", "2.5 MB").replace("4096", "4096 B")}
+    assert_read_alike(railyard, "flows.csv", units)
 
 
 def test_a_header_of_sacct_in_words(railyard):

@@ -5,11 +5,25 @@
 #include "base/text.h"
 
 namespace railyard {
+namespace {
+
+// As a bare number, `512 B` would be 512 billion.
+void take_unit(Value& cell) {
+  if (!cell.is_text()) return;
+  const Parsed<Bytes> size = parse_size(cell.text());
+  if (!size) return;
+  const Location at = cell.location();
+  cell = *size / kByte;
+  cell.set_location(at);
+}
+
+}  // namespace
 
 Result<std::vector<FlowRequest>> read_flow_list(const Source& source, int endpoints) {
   const Rule endpoint{.required = true, .min = 0, .max = endpoints - 1.0};
   std::vector<FlowRequest> flows;
-  const auto read = [&](const Value& row, Findings& errors) {
+  const auto read = [&](Value row, Findings& errors) {
+    if (Value* size = row.find("bytes")) take_unit(*size);
     const Reading reading{row, "", {}, errors, UnknownKeys::kIgnore};
     Fields f(reading);
     FlowRequest& flow = flows.emplace_back();
@@ -28,9 +42,14 @@ Result<std::vector<FlowRequest>> read_flow_list(const Source& source, int endpoi
     }
   };
   // Room for `start_s`, and for a column of labels or results.
-  return for_each_row(source, {"src", "dst", "bytes"}, 5 * kMostFlows, read).map([&] {
-    return std::move(flows);
-  });
+  if (auto all = for_each_row(source, {"src", "dst", "bytes"}, 5 * kMostFlows, read); !all)
+    return fail(std::move(all.error()));
+  if (!flows.empty()) return flows;
+  return fail({.code = "no-rows",
+               .subject = source->name,
+               .message = "the table has a header and no rows",
+               .remedy = "give one row for each flow",
+               .location = {source}});
 }
 
 }  // namespace railyard

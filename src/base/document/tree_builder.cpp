@@ -12,7 +12,19 @@ namespace {
 constexpr size_t kBytesPerValue = 128;
 constexpr size_t kMostDuplicates = 20;
 
+TreeBuilder::Refusal past_limit(const Location& location, const std::string& limit) {
+  return {{.code = "document-too-large",
+           .subject = location.source->name,
+           .message = "the file passes the limit of " + limit,
+           .remedy = "check that this is the file that you meant",
+           .location = location}};
+}
+
 }  // namespace
+
+TreeBuilder::Refusal TreeBuilder::too_deep(const Location& location) {
+  return past_limit(location, fmt::format("{} levels of nesting", kMaxNesting));
+}
 
 void TreeBuilder::open(Value container, Location location) {
   count(container, levels_.size() + 1, location);
@@ -63,16 +75,9 @@ const Value& TreeBuilder::place(Value value) {
 
 void TreeBuilder::count(const Value& value, size_t depth, const Location& location) {
   values_ += 1 + (value.is_text() ? value.text().size() / kBytesPerValue : 0);
-  if (values_ > max_values_ || depth > kMaxNesting) {
-    const std::string limit = depth > kMaxNesting
-                                  ? fmt::format("{} levels of nesting", kMaxNesting)
-                                  : format_integer(static_cast<int64_t>(max_values_)) + " values";
-    throw Refusal{{.code = "document-too-large",
-                   .subject = location.source->name,
-                   .message = fmt::format("the file passes the limit of {}", limit),
-                   .remedy = "check that this is the file that you meant",
-                   .location = location}};
-  }
+  if (depth > kMaxNesting) throw too_deep(location);
+  if (values_ > max_values_)
+    throw past_limit(location, counted(static_cast<int64_t>(max_values_), "value"));
   for (const Value& item : value.items()) count(item, depth + 1, location);
   for (const Value::Entry& entry : value.entries()) {
     values_ += 1 + entry.key.size() / kBytesPerValue;

@@ -20,6 +20,8 @@ class TreeBuilder {
     Finding finding;
   };
 
+  static Refusal too_deep(const Location& location);
+
   explicit TreeBuilder(size_t max_values = kMaxValues) : max_values_(max_values) {}
 
   void open(Value container, Location location);

@@ -138,7 +138,22 @@ std::optional<Location> find_tab_indent(const Source& source) {
   return std::nullopt;
 }
 
+// yaml-cpp holds 250 bytes for each open bracket before it reports the first. Brackets in quotes
+// and comments are counted too, so the bound is far above `kMaxNesting`.
+void refuse_endless_brackets(const Source& source) {
+  constexpr int kMostOpen = 1000;
+  Location at{source, 1};
+  int open = 0;
+  for (const char c : source->text) {
+    if (c == '\n') ++at.line;
+    if (c == '[' || c == '{') ++open;
+    if ((c == ']' || c == '}') && open > 0) --open;
+    if (open > kMostOpen) throw TreeBuilder::too_deep(at);
+  }
+}
+
 Result<Value> parse_documents(const Source& source) {
+  refuse_endless_brackets(source);
   std::istringstream stream(source->text);
   YAML::Parser parser(stream);
   Value only;
@@ -170,8 +185,8 @@ Source without_paste_marks(const Source& source) {
 }  // namespace
 
 Result<Value> parse_yaml(const Source& source) {
-  const bool braced = trim(source->text).starts_with('{');
-  if (braced) {
+  const std::string_view text = trim(source->text);
+  if (text.starts_with('{') || text.starts_with("//") || text.starts_with("/*")) {
     Result<Value> json = parse_json(source);
     const bool may_be_flow_yaml = !json && json.error().front().code == "json-syntax" &&
                                   !lower(source->name).ends_with(".json");

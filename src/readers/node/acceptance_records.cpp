@@ -59,7 +59,8 @@ Result<std::vector<AcceptanceStep>> read_acceptance_steps(TextStream& text) {
   for (std::string_view line; text.next_line(line);) {
     line = trim(without_time_stamp(line));
     const size_t tab = line.find('\t');
-    if (line.empty() || (tab == line.npos && (steps.empty() || is_prompt(line)))) continue;
+    if (line.empty() || (tab == line.npos && (steps.empty() || is_prompt(line) || line == "```")))
+      continue;
     const std::string_view outcome = trim(text_after(line, "\t"));
     if (text.line_is_unfinished() && std::string_view("o").starts_with(outcome))
       return fail(report_cut_short(text.here(), "a step"));

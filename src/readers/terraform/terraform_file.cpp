@@ -52,9 +52,9 @@ class Collector {
   }
 
   void read_module(const Value& module, bool data_only) {
+    const Value& address = member_of(module, "address");
     for (const Value& entry : list_at(module, "resources")) {
-      TerraformResource resource =
-          named(entry, member_of(module, "address"), member_of(entry, "index"));
+      TerraformResource resource = named(entry, address, member_of(entry, "index"));
       if (data_only && (!resource.is_data || places_.contains(resource.address))) continue;
       resource.values = &member_of(entry, "values");
       resource.sensitive[0] = &member_of(entry, "sensitive_values");
@@ -65,9 +65,14 @@ class Collector {
 
   void read_raw_state(const Value& state) {
     for (const Value& entry : list_at(state, "resources")) {
+      // Looked up once, and not for each instance.
+      Value head = Value::map();
+      head.set_location(entry.location());
+      for (const char* key : {"module", "mode", "type", "name", "address"})
+        head.set(key, member_of(entry, key));
       for (const Value& instance : list_at(entry, "instances")) {
         TerraformResource resource =
-            named(entry, member_of(entry, "module"), member_of(instance, "index_key"));
+            named(head, member_of(head, "module"), member_of(instance, "index_key"));
         resource.location = place_of(instance);
         resource.values = &member_of(instance, "attributes");
         resource.sensitive[0] = &mask_of(member_of(instance, "sensitive_attributes"));

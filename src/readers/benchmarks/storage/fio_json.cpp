@@ -11,6 +11,7 @@
 #include "base/document/json.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "readers/node/tool_output.h"
 
 namespace railyard {
 namespace {
@@ -62,19 +63,15 @@ class DocumentScanner {
   int64_t repeats_ = 0;
 };
 
-const Value& member(const Value& map, std::string_view key) {
-  static const Value nothing;
-  const Value* found = map.find(key);
-  return found ? *found : nothing;
-}
-
 double amount(const Value& map, std::string_view key) {
-  const double number = member(map, key).number();
+  const double number = value_under(map, key).number();
   return number > 0 && number < 1e19 ? number : 0;
 }
 
 std::string words(const Value& map, std::string_view key) {
-  return member(map, key).is_text() ? abbreviate(member(map, key).text(), kLongestIoTarget) : "";
+  return value_under(map, key).is_text()
+             ? abbreviate(value_under(map, key).text(), kLongestIoTarget)
+             : "";
 }
 
 // As in fio's own summary, a group's rate is all its bytes over its longest job's time.
@@ -84,8 +81,8 @@ void add_job(const Value& figures, BytesPerSecond rate, IoResult& group) {
   const double before = group.iops.value_or(0) * (group.duration / kSecond);
   const double requests = amount(figures, "iops") * (duration / kSecond);
   const Seconds latency = figures.find("lat_ns")
-                              ? amount(member(figures, "lat_ns"), "mean") * 1e-9 * kSecond
-                              : amount(member(figures, "lat"), "mean") * kMicrosecond;
+                              ? amount(value_under(figures, "lat_ns"), "mean") * 1e-9 * kSecond
+                              : amount(value_under(figures, "lat"), "mean") * kMicrosecond;
   if (requests > 0 && latency > Seconds()) {
     group.latency =
         (group.latency.value_or(latency) * before + latency * requests) / (before + requests);
@@ -104,12 +101,12 @@ class ReportReader {
   Result<void> read(const std::string& host) && {
     benchmark_.version = words(report_, "fio version");
     for (const char* key : {"rw", "readwrite", "directory", "filename"}) {
-      global_options_[key] = words(member(report_, "global options"), key);
+      global_options_[key] = words(value_under(report_, "global options"), key);
     }
-    on_block_device_ = !member(report_, "disk_util").items().empty();
+    on_block_device_ = !value_under(report_, "disk_util").items().empty();
     if (const double time = amount(report_, "timestamp"); time > 0) finished_ = time * kSecond;
     for (const char* list : {"jobs", "client_stats"}) {
-      for (const Value& job : member(report_, list).items()) {
+      for (const Value& job : value_under(report_, list).items()) {
         if (words(job, "jobname") == "All clients") continue;
         const std::string client = words(job, "hostname");
         if (auto read = read_job(job, client.empty() ? host : client); !read) return read;
@@ -120,12 +117,12 @@ class ReportReader {
 
  private:
   std::string option(const Value& job, std::string_view key) const {
-    const std::string own = words(member(job, "job options"), key);
+    const std::string own = words(value_under(job, "job options"), key);
     return own.empty() ? global_options_.at(key) : own;
   }
 
   Result<void> read_job(const Value& job, const std::string& host) {
-    const Location where = text_.at(lines_.line_of(member(job, "jobname").location().line));
+    const Location where = text_.at(lines_.line_of(value_under(job, "jobname").location().line));
     const std::string name = abbreviate(words(job, "jobname"));
     if (const double error = std::min(amount(job, "error"), 1e6); error > 0) {
       benchmark_.failures.push_back(
@@ -137,10 +134,10 @@ class ReportReader {
       return log_damaged(where, "this job has neither `read` nor `write`");
     }
     for (const bool writes : {false, true}) {
-      const Value& figures = member(job, writes ? "write" : "read");
+      const Value& figures = value_under(job, writes ? "write" : "read");
       if (figures.is_null()) continue;
       const bool exact = figures.find("bw_bytes") != nullptr;
-      const Value& given = member(figures, exact ? "bw_bytes" : "bw");
+      const Value& given = value_under(figures, exact ? "bw_bytes" : "bw");
       if (!given.is_number() || given.number() < 0) {
         return log_damaged(where, fmt::format("the job `{}` has no figure for `bw`", name));
       }
