@@ -17,7 +17,7 @@ namespace railyard {
 namespace {
 
 constexpr size_t kInputBytes = 65'536;
-// Bills and logs shrink up to about 50 times. One character, repeated, shrinks 1,000 times.
+// One report of nvidia-smi, repeated unchanged, shrinks 130 times; one character shrinks 1,000.
 constexpr size_t kMostExpansion = 200;
 constexpr Bytes kAnyExpansionUpTo = 16 * kMB;
 
