@@ -1,4 +1,4 @@
-"""Writes what the GPU tools print, for a healthy node unless told otherwise."""
+"""Writes what a node's tools print, for a healthy node unless told otherwise."""
 
 import json
 from xml.etree import ElementTree
@@ -66,8 +66,8 @@ def smi_csv(gpus=8):
         f"{index}, {H100['product_name']}, 81559 MiB, [N/A], No\n" for index in range(gpus))
 
 
-def smi_list(gpus=8, name=H100["product_name"]):
-    return "".join(f"GPU {index}: {name} (UUID: GPU-{index:08})\n" for index in range(gpus))
+def smi_list(gpus=8, name=H100["product_name"], host="a"):
+    return "".join(f"GPU {index}: {name} (UUID: GPU-{host}-{index})\n" for index in range(gpus))
 
 
 def topology(gpus=8, links=lambda a, b: 18, beside=None):
@@ -87,6 +87,17 @@ def topology(gpus=8, links=lambda a, b: 18, beside=None):
     rows += [[name, *(cell(a, b) for b in range(len(names))), *(["0-55", "0"] * (a < gpus))]
              for a, name in enumerate(names)]
     return "".join("\t".join(row) + "\n" for row in rows)
+
+
+def ibstat(ports, layer="InfiniBand", guids=None):
+    """`ports` has each device's rate, or 0 if it is down."""
+    return "".join(
+        f"CA '{device}'\n\tCA type: MT4129\n\tNumber of ports: 1\n\tFirmware version: 28.39.1002\n"
+        f"\tPort 1:\n\t\tState: {'Active' if rate else 'Down'}\n"
+        f"\t\tPhysical state: {'LinkUp' if rate else 'Polling'}\n\t\tRate: {rate or 10}\n"
+        f"\t\tPort GUID: 0x{(guids or {}).get(device, 1):016x}\n\t\tLink layer: {layer}\n"
+        for device, rate in ports.items()
+    )
 
 
 def dcgm_metrics(gpus=8, host="gpu001", **fields):

@@ -213,6 +213,13 @@ def test_counters_without_a_dump_and_by_lid(railyard):
     assert found["severity"] == "warning" and "VL15" not in found["message"]
 
 
+def test_inspect_only_warns_of_a_dump_of_a_part_of_the_fabric(railyard):
+    dump = Model.planned(railyard, TWO_TIERS).iblinkinfo()
+    part = railyard.write("part.txt", dump[:dump.index("Switch", len(dump) // 2)])
+    assert [each["code"] for each in railyard.json("inspect", part)["findings"]] == ["partial-dump"]
+    railyard.run("verify", "design.json", part, code=2)
+
+
 def test_a_cut_or_foreign_dump_never_passes(railyard):
     other = Model.planned(railyard, THREE_TIERS)
     other.rename_switches()

@@ -111,6 +111,23 @@ def test_the_floor_is_exact_and_a_contract_can_set_it(railyard):
     verify(railyard, nccl_log(["a", "b"], {4 * GIB: 400}))
 
 
+def test_a_contracts_floor_that_no_run_tests_is_said(railyard):
+    plan(railyard, 2, acceptance={"all_gather": {"pair": "250 GB/s"}})
+    logs = nccl_log(["a", "b"], 450), nccl_log(["a", "b"], 320, "all_gather")
+    (finding,) = verify(railyard, logs[0])["findings"]
+    assert "the contract's floor for all_gather on 2 nodes" in finding["message"]
+    assert not codes(verify(railyard, *logs))
+
+
+def test_a_log_of_other_hardware_does_not_pass(railyard):
+    plan(railyard, 2)
+    faster = nccl_log(["a", "b"], 700).replace("H100 80GB HBM3", "B200")
+    larger = nccl_log([f"n{index}" for index in range(8)], {8 * GIB: 380}, "all_gather")
+    without_ranks = "".join(line for line in larger.splitlines(True) if "Rank" not in line)
+    for log in (faster, without_ranks):
+        assert codes(verify(railyard, log, code=4)) == ["other-cluster"]
+
+
 def test_spares_may_sit_out_but_other_nodes_may_not(railyard):
     plan(railyard, 2, cluster={"spare_nodes": 1})
     assert not codes(verify(railyard, nccl_log(["a", "b"], 450)))
@@ -122,7 +139,8 @@ def test_spares_may_sit_out_but_other_nodes_may_not(railyard):
 
 def test_without_a_stated_network_or_large_messages_there_is_no_verdict(railyard):
     plan(railyard, 2)
-    assert codes(verify(railyard, nccl_log(["a", "b"], {MIB: 1}))) == ["no-bandwidth-verdict"]
+    assert codes(verify(railyard, nccl_log(["a", "b"], {MIB: 1}))) == [
+        "collectives-untested", "no-bandwidth-verdict"]
     spec = {"cluster": {"offer": "crusoe-h100", "nodes": 1, "spare_nodes": 1}}
     railyard.run("plan", railyard.write("spec.json", spec), "-o", "design.json")
     assert codes(verify(railyard, nccl_log(["a", "b"], 2))) == ["no-bandwidth-verdict"]
@@ -154,7 +172,7 @@ def test_all_pairs_name_a_node_and_one_bad_pair_names_both_ends(railyard):
     pairs = [(f"n{a}", f"n{b}") for a in range(6) for b in range(a)]
     result = verify(railyard, *pair_logs(pairs, {"n4"}), code=4)
     assert codes(result, "error") == ["slow-node"] and failing(result) == ["n4"]
-    assert codes(result, "warning") == ["cluster-untested"]
+    assert codes(result, "warning") == ["collectives-untested"]
     result = verify(railyard, nccl_log(pairs[0], 350), *pair_logs(pairs[1:], set()), code=4)
     assert codes(result, "error") == ["below-peers"] and sorted(failing(result)) == ["n0", "n1"]
 

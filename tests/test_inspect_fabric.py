@@ -44,7 +44,7 @@ def test_finds_faults_without_a_design(railyard, clean):
         found = by_code(inspect(railyard, dump, "--strict", code=4))
         assert {code: len(each) for code, each in found.items()} == dict.fromkeys([
             "cross-rail", "missing-link", "uneven-uplinks", "missing-switch", "link-width",
-            "link-speed", "loop", "sideways-link",
+            "link-speed", "looped-link", "sideways-link",
         ], 1)
         for code, words in [
             ("cross-rail", "`gpu005` has"), ("missing-link", "none on `mlx5_2`"),
@@ -84,12 +84,12 @@ def test_writes_the_topology_that_the_design_has(railyard):
     railyard.run("emit", "slurm", "design.json", "-o", "slurm")
     model.rename_switches()
     model.join(("login mlx5_0", 1), model.free_port("leaf001"))
-    inspect(railyard, model.ibnetdiscover(), "--topology", "found.conf")
+    inspect(railyard, model.ibnetdiscover(), "--topology-conf", "found.conf")
     found = railyard.json("inspect", "found.conf")
     designed = railyard.json("inspect", "slurm/topology.conf")
     assert found["entries"] == designed["entries"] and found["nodes"] == 90
     assert "not on the rails: login" in (railyard.folder / "found.conf").read_text()
-    railyard.run("inspect", "found.conf", "--topology", "other.conf", code=2)
+    railyard.run("inspect", "found.conf", "--topology-conf", "other.conf", code=2)
 
 
 @pytest.mark.parametrize("text, line, words", [

@@ -154,7 +154,7 @@ def test_an_xid_in_each_kind_of_log(railyard, start, host):
 
 @pytest.mark.parametrize("shape, found", [
     ({"links": lambda a, b: 17 if 3 in (a, b) else 18}, ["scale-up-links"]),
-    ({"beside": [0, 1, 2, 4, 5, 6, 7]}, ["nic-affinity"]),
+    ({"beside": [0, 1, 2, 4, 5, 6, 7]}, ["adapter-affinity"]),
     ({"links": lambda a, b: 12 * (a // 2 == b // 2), "beside": [0, 2, 4, 6]}, []),
 ])
 def test_the_odd_gpu_out_shows_without_a_design(railyard, shape, found):

@@ -4,21 +4,11 @@ import json
 
 import pytest
 from fabric_model import GAPS, Model
+from node_reports import ibstat
 from wiring import cables_of, owned
 
 RULE = "-" * 79
 RENTED = {"cluster": {"gpu": "h100-sxm", "hosting": "nebius", "nodes": 4, "spare_nodes": 0}}
-
-
-def ibstat(ports, layer="InfiniBand", guids=None):
-    """`ports` has each device's rate, or 0 if it is down."""
-    return "".join(
-        f"CA '{device}'\n\tCA type: MT4129\n\tNumber of ports: 1\n\tFirmware version: 28.39.1002\n"
-        f"\tPort 1:\n\t\tState: {'Active' if rate else 'Down'}\n"
-        f"\t\tPhysical state: {'LinkUp' if rate else 'Polling'}\n\t\tRate: {rate or 10}\n"
-        f"\t\tPort GUID: 0x{(guids or {}).get(device, 1):016x}\n\t\tLink layer: {layer}\n"
-        for device, rate in ports.items()
-    )
 
 
 def plain(neighbours):

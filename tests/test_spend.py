@@ -66,6 +66,21 @@ def test_jobs_that_the_bills_cannot_explain(railyard):
     assert "allocated-over-paid" in codes(spend(railyard, table(TEN_DAYS), too_many))
 
 
+def test_days_that_are_paid_for_after_the_last_job_are_not_passed_over(railyard):
+    result = spend(railyard, table(TEN_DAYS), sacct(job(1, 0, 4 * 24, 16)))
+    (finding,) = [each for each in result["findings"] if each["code"] == "paid-without-jobs"]
+    assert "2,304 GPU-hours" in finding["message"]  # 16 GPUs for 6 days
+    assert "paid-without-jobs" not in codes(
+        spend(railyard, table(TEN_DAYS), sacct(job(1, 0, 10 * 24, 16))))
+
+
+def test_a_forecast_and_its_warning_end_on_one_day(railyard):
+    rows = [machines("40000", day, 96) for day in range(4)]
+    result = spend(railyard, table(rows), spec={"cluster": CLUSTER, "goal": {"budget": "$500k"}})
+    assert result["budget"]["end_date"] == "2027-03-31"
+    assert "$1.24M will be spent by 2027-03-31" in result["findings"][0]["message"]
+
+
 def test_an_owned_design_pays_for_every_hour(railyard):
     spec = {"cluster": {"gpu": "h100", "hosting": "owned", "nodes": 4, "spare_nodes": 0}}
     gpus = spend(railyard, sacct(job(1, 0, 48, 8)), spec=spec)["gpus"]

@@ -92,11 +92,19 @@ def test_a_node_without_one_of_the_tests_is_missing(job):
     assert job.verify(4) == (["partial-evidence"], ["gpu004"])
 
 
+def test_a_folder_whose_name_only_begins_like_the_file_systems_is_not_of_it(job):
+    for host in job.hosts:
+        job.put(f"nodes/{host}/fio.json",
+                fio_json(("write", 3), ("read", 6), directory="/mnt/nvme-scratch"))
+    plan(job.railyard, 4, acceptance=FLOORS, deploy={"shared_path": "/mnt/nvme"})
+    assert job.verify(4)[0] == ["drive-throughput"]
+
+
 def test_hosts_that_the_design_lacks_are_one_finding(job):
     for host in ("login1", "login2"):
         job.put(f"nodes/{host}/fio.json", fio_json(("read", 1)))
         job.put(f"nodes/{host}/gdsio.txt", gdsio_log(1, 1))
-    assert job.verify(4) == (["unknown-host"], [])
+    assert job.verify(4) == (["unknown-host"], job.hosts)
 
 
 def test_drives_that_are_slow_everywhere_are_one_finding(job):

@@ -17,10 +17,14 @@ def folder(railyard):
     return AcceptanceFolder(railyard)
 
 
+def listing(host, gpus=8):
+    return reports.smi_list(gpus, host=host)
+
+
 def sign_off(railyard, code=0):
     text = railyard.run("verify", "design.json", "acceptance", code=code).stdout
     assert max(map(len, text.splitlines())) <= 100
-    return [line.split() for line in text.split("Sign-off")[1].strip().splitlines()]
+    return [line.split() for line in text.split("Sign-off\n")[1].split("\n\n")[0].splitlines()]
 
 
 def test_a_healthy_cluster_has_no_finding(railyard, folder):
@@ -42,7 +46,7 @@ def test_evidence_of_some_nodes_is_an_error(folder):
     folder.write_all({"nodes/gpu002/topo.txt": None, "nodes/gpu003/topo.txt": None})
     result = folder.verify(code=4)
     assert codes(result) == ["partial-evidence"]
-    assert "2 of the 4 nodes, and none of gpu[002-003]" in result["findings"][0]["message"]
+    assert "2 of the 4 nodes, and none of `gpu[002-003]`" in result["findings"][0]["message"]
     assert marks(result, "topology") == {"gpu002": "missing", "gpu003": "missing"}
 
 
@@ -72,12 +76,64 @@ def test_a_host_that_the_design_lacks_is_an_error(folder):
 def test_a_site_may_have_its_own_names_but_no_more_nodes(railyard):
     hosts = ["ash", "beech", "cedar", "elm"]
     folder = AcceptanceFolder(railyard, hosts)
-    assert [node["name"] for node in folder.verify()["nodes"]] == hosts
+    result = folder.verify()
+    assert [node["name"] for node in result["nodes"]] == hosts and result["matched_by_count"]
+    assert [node["design_name"] for node in result["nodes"]] == HOSTS
+    text = railyard.run("verify", "design.json", "acceptance").stdout
+    assert "matched by count" in " ".join(text.split())
     folder.write("nodes/cedar/dmesg.txt", LOST)
     assert marks(folder.verify(code=4)) == {"cedar": "fail"}
     folder.add_node("fir")
     result = folder.verify("--ignore", "xid-fault", code=4)
     assert (codes(result), result["findings"][0]["subject"]) == (["unknown-host"], "fir")
+
+
+@pytest.mark.parametrize("first", [1, 0], ids=["in-place-of-a-node", "beside-all"])
+def test_a_stranger_that_comes_first_takes_no_nodes_place(railyard, first):
+    AcceptanceFolder(railyard, [])
+    text = "".join(f"{host}: {line}\n" for host in ["admin", *HOSTS[first:]]
+                   for line in listing(host).splitlines())
+    result = railyard.json("verify", "design.json", "-", stdin=text, code=4)
+    assert [(each["code"], each["subject"]) for each in result["findings"]] == [
+        ("unknown-host", "admin"), ("partial-evidence", "gpus")][:1 + first]
+
+
+def test_one_nodes_report_does_not_pass_for_two(folder):
+    folder.write_all({f"nodes/{host}/list.txt": listing(host) for host in HOSTS})
+    (folder.path / "steps.tsv").unlink()
+    assert folder.verify()["findings"] == []
+    (folder.path / "nodes/gpu004/list.txt").write_text(listing("gpu002"))
+    result = folder.verify(code=4)
+    assert codes(result) == ["gpu-repeated"]
+    assert marks(result) == {"gpu002": "fail", "gpu004": "fail"}
+
+
+def test_what_only_speaks_of_evidence_is_none(railyard, folder):
+    manager = railyard.write(
+        "gpu001.log", "[Feb 27 2025 15:10:02] [ERROR] [tid 1] NVSwitch non-fatal error 12028\n")
+    for path in (folder.path / "steps.tsv", manager):
+        result = railyard.json("verify", "design.json", path, code=4)
+        assert codes(result)[0] == "nothing-checked" and "kernel" in result["unchecked"]
+        assert "pass" not in [node["result"] for node in result["nodes"]]
+
+
+def test_a_required_check_without_evidence_is_missing_on_every_node(folder):
+    assert marks(folder.verify("--require", "storage", code=4)) == dict.fromkeys(HOSTS, "missing")
+    (folder.path / "steps.tsv").unlink()
+    assert codes(folder.verify("--require", "steps", code=4)) == ["unchecked"]
+
+
+def test_strict_fails_the_node_that_has_a_warning(railyard, folder):
+    folder.write("nodes/gpu002/dmesg.txt", LOST.replace("79", "63"))
+    assert marks(folder.verify()) == {"gpu002": "warning"}
+    result = folder.verify("--strict", "--junit", "out.xml", code=4)
+    assert (result["passed"], marks(result)) == (False, {"gpu002": "fail"})
+    failures = ElementTree.parse(railyard.folder / "out.xml").iter("failure")
+    assert [each.get("type") for each in failures] == ["xid-warning"] * 2
+
+
+def test_a_wrong_flag_is_bad_input_and_no_fault_of_the_cluster(folder):
+    assert codes(folder.verify("--collective", "al_reduce", code=2)) == ["usage"]
 
 
 def test_names_match_in_any_case_and_domain(railyard):
@@ -87,18 +143,19 @@ def test_names_match_in_any_case_and_domain(railyard):
 
 def test_loose_files_are_known_by_their_names_and_count_once(railyard):
     AcceptanceFolder(railyard, [])
-    files = [railyard.write(f"smi-{host}.txt", reports.smi_list(8 - (host == "gpu002")))
+    files = [railyard.write(f"smi-{host}.txt", listing(host, 8 - (host == "gpu002")))
              for host in reversed(HOSTS)]
     assert marks(railyard.json("verify", "design.json", *files, code=4)) == {"gpu002": "fail"}
     one = railyard.write("list.txt", reports.smi_list())
-    assert codes(railyard.json("verify", "design.json", *[one] * 4, code=4)) == ["partial-evidence"]
+    result = railyard.json("verify", "design.json", *[one] * 4, code=4)
+    assert codes(result) == ["partial-evidence"] and result["matched_by_count"]
 
 
 def test_ignoring_a_code_leaves_the_others(folder):
     folder.write("nodes/gpu002/dmesg.txt", LOST)
     folder.write("nodes/gpu003/burn-in.txt", reports.burn_in(elapsed=3600))
     result = folder.verify("--ignore", "xid-fault", code=4)
-    assert (codes(result), result["ignored"]) == (["burn-in-short"], 1)
+    assert (codes(result), result["ignored_findings"]) == (["burn-in-short"], 1)
     assert marks(result) == {"gpu003": "fail"}
     assert folder.verify("--ignore", "xid-fault", "--ignore", "burn-in-short")["passed"]
 
@@ -113,7 +170,7 @@ def test_a_fault_that_two_checks_see_is_one_finding(folder):
 
 def test_standard_input_and_gzip(railyard, folder):
     text = "".join(f"{host}: {line}\n" for host in HOSTS
-                   for line in reports.smi_list(8 - (host == "gpu004")).splitlines())
+                   for line in listing(host, 8 - (host == "gpu004")).splitlines())
     piped = railyard.json("verify", "design.json", "-", stdin=text, code=4)
     assert marks(piped) == {"gpu004": "fail"}
     folder.write_all({"nodes/gpu001/dmesg.txt": None,
@@ -125,7 +182,7 @@ def test_a_damaged_file_fails_its_node_and_is_bad_input_when_named(railyard, fol
     folder.write("nodes/gpu002/nvidia-smi.xml", reports.smi_xml()[:5000])
     result = folder.verify(code=4)
     assert (codes(result), marks(result)) == (["cut-short"], {"gpu002": "fail"})
-    assert codes(folder.verify("--ignore", "cut-short", code=4)) == ["partial-evidence"]
+    assert codes(folder.verify("--ignore", "cut-short", code=2)) == ["usage"]
     railyard.run("verify", "design.json", folder.path / "nodes/gpu002/nvidia-smi.xml", code=2)
 
 
@@ -134,6 +191,7 @@ def test_a_foreign_file_is_never_a_pass_but_the_tools_logs_are_not_read(railyard
     assert folder.verify()["passed"]
     folder.write("notes.txt", "Dear supplier,\n")
     assert codes(folder.verify(code=4)) == ["unknown-format"]
+    assert folder.verify("--ignore", "unknown-format")["passed"]
     railyard.run("verify", "design.json", folder.path / "notes.txt", code=2)
 
 

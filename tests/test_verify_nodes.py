@@ -67,11 +67,11 @@ FAULTS = [
     (matrix(links=lambda a, b: 16 if 3 in (a, b) else 18), "error scale-up-links", "GPU 3: 16 NV"),
     (matrix(links=lambda a, b: 0 if 3 in (a, b) else 18), "error scale-up-links", "GPU 3: 0 NV"),
     (matrix(links=lambda a, b: 18 * (a // 4 == b // 4)), "error scale-up-links", "GPUs 0-7"),
-    (matrix(beside=[0, 1, 2, 2, 4, 5, 6, 7]), "error nic-affinity", "GPU 3:"),
-    (matrix(beside=[0, 1, 2, 4, 5, 6, 7]), "error nic-affinity", "GPU 3:"),
-    (matrix(beside=[None] * 8), "warning nic-affinity", "no GPU"),
-    (matrix(beside=[None] * 7), "error nic-count", "7 adapters"),
-    (matrix(beside=[]), "info nics-unlisted", "not judged"),
+    (matrix(beside=[0, 1, 2, 2, 4, 5, 6, 7]), "error adapter-affinity", "GPU 3:"),
+    (matrix(beside=[0, 1, 2, 4, 5, 6, 7]), "error adapter-affinity", "GPU 3:"),
+    (matrix(beside=[None] * 8), "warning adapter-affinity", "no GPU"),
+    (matrix(beside=[None] * 7), "error adapter-count", "7 adapters"),
+    (matrix(beside=[]), "info adapters-unlisted", "not judged"),
     (log(xid(45), xid(48), xid(63),
          xid(154, "changed from 0x0 (None) to 0x1 (GPU Reset Required)")),
      "error xid-fault", "double-bit memory error (Xid 48), with Xid 45, Xid 63 and Xid 154"),
@@ -203,14 +203,14 @@ def test_a_tray_outside_its_racks_nvlink_domain(railyard):
 
 @pytest.mark.parametrize("sample, node, found", [
     ("topo_h200_8gpu_8nic_escapes.txt", "dgx-h200", []),
-    ("topo_h100_8gpu.txt", "dgx-h100", ["nics-unlisted"]),
-    ("topo_a100_8gpu.txt", "dgx-h100", ["scale-up-links", "nics-unlisted"]),
-    ("topo_a800_8gpu_4nic.txt", "dgx-a100", ["nic-affinity", "scale-up-links"]),
-    ("query_h200.csv", "dgx-h200", ["gpu-count"]),
-    ("query_h200.csv", "dgx-h100", ["gpu-count", "gpu-type"]),
+    ("topo_h100_8gpu.txt", "dgx-h100", ["adapters-unlisted"]),
+    ("topo_a100_8gpu.txt", "dgx-h100", ["scale-up-links", "adapters-unlisted"]),
+    ("topo_a800_8gpu_4nic.txt", "dgx-a100", ["adapter-affinity", "scale-up-links"]),
+    ("query_h200.csv", "dgx-h200", ["gpu-count", "gpu-repeated"]),
+    ("query_h200.csv", "dgx-h100", ["gpu-count", "gpu-type", "gpu-repeated"]),
 ])
 def test_real_reports_against_a_design(railyard, shared, sample, node, found):
     folder = AcceptanceFolder(railyard, [], nodes=2, node=node)
     report = (shared / "samples/gpu" / sample).read_bytes()
     folder.write_all({f"nodes/{host}/{sample}": report for host in HOSTS[:2]})
-    assert codes(folder.verify(code=4 if set(found) - {"nics-unlisted"} else 0)) == found
+    assert codes(folder.verify(code=4 if set(found) - {"adapters-unlisted"} else 0)) == found

@@ -51,7 +51,8 @@ Result<const Format*> recognise(TextStream& text) {
                       ? fmt::format("`{}` is empty", text.name())
                       : fmt::format("`{}` is in no format that railyard reads; it begins `{}`",
                                     text.name(), abbreviate(first)),
-       .remedy = "give a tool's whole output; `railyard inspect --help` lists the formats",
+       .remedy = "give a tool's whole output; `railyard inspect --help` lists the formats, and "
+                 "`railyard audit` reads Terraform's",
        .location = text.at(first.empty() ? 0 : line + 1)});
 }
 

@@ -46,6 +46,9 @@ struct Format {
   std::vector<std::string_view> file_names{};
 };
 
+// In JSON, what a file does not tell is null.
+inline Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value(text); }
+
 std::span<const Format> all_formats();
 
 // Takes nothing from `text`. Fails with `unknown-format`.

@@ -5,11 +5,13 @@
 namespace railyard {
 
 Option columns_option() {
-  return {"--columns", "NAME,...", "the columns of sacct's output, if it has no header"};
+  return {"--columns", "NAME,...",
+          "the columns of sacct's output or nvidia-smi's CSV, if it has no header"};
 }
 
 Option collective_option() {
-  return {"--collective", "NAME", "of an nccl-tests log that does not name it: all_reduce"};
+  return {"--collective", "NAME",
+          "the collective of an nccl-tests log that does not name it, such as all_reduce"};
 }
 
 std::vector<std::string> listed(const Arguments& arguments, std::string_view flag) {

@@ -1,10 +1,10 @@
 #include "check/audit/audit.h"
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "check/audit/auditor.h"
+#include "check/gravest_first.h"
 
 namespace railyard {
 namespace {
@@ -80,7 +80,7 @@ Findings gaps_in(const TerraformFile& file, const Audit& result) {
 
 std::span<const AuditCode> audit_codes() { return kCodes; }
 
-Audit audit(const TerraformFile& file, const std::vector<std::string>& ignored_codes) {
+Audit audit(const TerraformFile& file, const FindingPolicy& policy) {
   Auditor auditor(file);
   for (const auto rules :
        {audit_oci_hosts, audit_oci_network, audit_oci_storage, audit_oci_identity, audit_aws,
@@ -88,15 +88,10 @@ Audit audit(const TerraformFile& file, const std::vector<std::string>& ignored_c
     rules(auditor);
   }
   Audit result = std::move(auditor).finish();
-  Findings findings = std::exchange(result.findings, {});
-  append(findings, gaps_in(file, result));
-  result.ignored = static_cast<int>(std::erase_if(findings, [&](const Finding& finding) {
-    return std::ranges::count(ignored_codes, finding.code) > 0;
-  }));
-  for (const Severity severity : {Severity::kError, Severity::kWarning}) {
-    std::ranges::copy_if(findings, std::back_inserter(result.findings),
-                         [&](const Finding& each) { return each.severity == severity; });
-  }
+  append(result.findings, gaps_in(file, result));
+  result.ignored = policy.remove_ignored(result.findings);
+  result.findings = gravest_first(result.findings);
+  result.passed = !policy.fails(result.findings);
   return result;
 }
 

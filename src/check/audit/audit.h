@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "check/finding_policy.h"
 #include "readers/terraform/references.h"
 
 namespace railyard {
@@ -27,13 +28,14 @@ struct UnjudgedResource {
 // It points into the file that was audited. Each managed resource is judged or unjudged.
 struct Audit {
   Findings findings{};  // errors first
-  int ignored = 0;
+  int64_t ignored = 0;
+  bool passed = true;
   TerraformResources judged{};
   std::vector<UnjudgedResource> unjudged{};
   std::vector<std::string> notes{};  // what no setting can change, or the file cannot show
 };
 
-Audit audit(const TerraformFile& file, const std::vector<std::string>& ignored_codes);
+Audit audit(const TerraformFile& file, const FindingPolicy& policy);
 
 // SARIF 2.1.0, with each property that GitHub's code scanning requires.
 std::string audit_sarif(const Audit& result);

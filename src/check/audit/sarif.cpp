@@ -95,13 +95,15 @@ std::string audit_sarif(const Audit& result) {
 
   const Value driver =
       Value::map({{"name", "railyard"}, {"semanticVersion", tool_version()}, {"rules", rules}});
-  const Value run = Value::map({{"tool", Value::map({{"driver", driver}})},
-                                {"columnKind", "unicodeCodePoints"},
-                                {"results", results},
-                                {"properties", Value::map({{"notJudged", unjudged}})}});
-  return write_json(Value::map({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-                                {"version", "2.1.0"},
-                                {"runs", Value::list({run})}}));
+  // A literal would copy the results at each level.
+  Value run =
+      Value::map({{"tool", Value::map({{"driver", driver}})}, {"columnKind", "unicodeCodePoints"}});
+  run.set("results", std::move(results));
+  run.set("properties", Value::map({{"notJudged", unjudged}}));
+  Value log = Value::map(
+      {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}});
+  log.set("runs", Value::list()).push(std::move(run));
+  return write_json(log);
 }
 
 }  // namespace railyard

@@ -1,6 +1,7 @@
 // The check `cabling`: every link of the fabric, each node's ports, and the error counters.
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
@@ -30,7 +31,8 @@ std::string irrelevance(const Design& design) {
 class CablingCheck {
  public:
   CablingCheck(Examination& examination, std::span<const EvidenceFile> files)
-      : design_(examination.design),
+      : examination_(examination),
+        design_(examination.design),
         networks_(design_.networks),
         roster_(examination.roster),
         evidence_(read_fabric_evidence(files)),
@@ -117,15 +119,21 @@ class CablingCheck {
   void compare_neighbours() {
     if (networks_.compute.kind != NetworkKind::kRoce) return;
     std::vector<HostNeighbours> hosts;
+    std::map<std::string, const EvidenceFile*> files;
     for (auto& [file, host] : evidence_.neighbours) {
       if (host.host.empty()) {
-        const std::optional<int> node = node_of(*file, "");
+        const std::optional<int> node = examination_.node_of("", *file);
         if (!node) continue;
         host.host = roster_.seen_as(*node);
       }
+      files.emplace(host.host, file);
       hosts.push_back(std::move(host));
     }
-    if (!hosts.empty()) compare(survey_of(hosts, *compute_, roster_), *compute_);
+    if (hosts.empty()) return;
+    compare(survey_of(hosts, *compute_, roster_), *compute_);
+    for (const auto& [host, file] : files) {
+      if (!roster_.find(host)) examination_.strangers.add(host, *file);
+    }
   }
 
   // Thousands of faults would only say that this is some other fabric.
@@ -193,9 +201,6 @@ class CablingCheck {
       islands_.insert(compared.plan.island(link.upper.device));
       if (compared.plan.is_node(link.lower.device)) result_.seen.push_back(link.lower.device);
     }
-    for (const SeenDevice& seen : survey.devices) {
-      if (survey.by_hosts && !seen.is_switch && seen.device == kNowhere) add_stranger(seen.name);
-    }
     if (!summed_up_.insert(compared.plan.role()).second) return;
     const auto links =
         std::ranges::count_if(compared.diff.planned_for, [](int each) { return each != kNowhere; });
@@ -228,30 +233,11 @@ class CablingCheck {
          result_.seen});
   }
 
-  void add_stranger(const std::string& host) {
-    const auto source = std::ranges::find(
-        evidence_.neighbours, host, [](const auto& each) { return host_of_folder(*each.file); });
-    node_stranger(
-        host,
-        *(source == evidence_.neighbours.end() ? evidence_.neighbours.front() : *source).file);
-  }
-
-  void node_stranger(const std::string& host, const EvidenceFile& file) {
-    if (strangers_.insert(host.empty() ? file.path : host).second)
-      result_.faults.push_back(stranger(host, file));
-  }
-
-  std::optional<int> node_of(const EvidenceFile& file, const std::string& host) {
-    const std::optional<int> node = host.empty() ? roster_.admit(file) : roster_.admit(host);
-    if (!node) node_stranger(host, file);
-    return node;
-  }
-
   // Where the switches are ours, the nodes' ports alone do not pass the cabling.
   void judge_ports(FaultList& faults) {
     std::map<int, std::vector<AdapterPort>> nodes;
     for (auto& [file, host] : evidence_.adapters) {
-      if (const std::optional<int> node = node_of(*file, host.host))
+      if (const std::optional<int> node = examination_.node_of(host.host, *file))
         nodes[*node] = std::move(host.ports);
     }
     if (nodes.empty()) return;
@@ -269,9 +255,10 @@ class CablingCheck {
       ports += report.ports_checked;
       for (Finding& finding : failed_queries(report, make_source(file->path, "")))
         faults.add({std::move(finding)});
-      const bool is_local = file->format == "perfquery" && !host_of_folder(*file).empty();
+      const bool is_local = file->format == "perfquery" && !host_of_folder(file->path).empty();
       counters.push_back(
-          {std::move(report), is_local ? node_of(*file, "").value_or(kNowhere) : kNowhere});
+          {std::move(report),
+           is_local ? examination_.node_of("", *file).value_or(kNowhere) : kNowhere});
     }
     if (counters.empty()) return;
     std::vector<const ComparedSurvey*> surveys;
@@ -280,6 +267,7 @@ class CablingCheck {
     summary_.push_back(counted(ports, "port's counters", "ports' counters"));
   }
 
+  Examination& examination_;
   const Design& design_;
   const Networks& networks_;
   Roster& roster_;
@@ -291,7 +279,6 @@ class CablingCheck {
   std::deque<ComparedSurvey> surveys_;
   std::vector<bool> excused_;  // nodes that have a link down or slow
   std::set<std::string> told_;
-  std::set<std::string> strangers_;
   std::set<int> islands_;
   std::set<NetworkRole> summed_up_;
   std::vector<std::string> summary_;
@@ -307,8 +294,9 @@ CheckResult check_cabling(Examination& examination, std::span<const EvidenceFile
 std::vector<Check> fabric_checks() {
   return {{"cabling",
            {"ibnetdiscover", "iblinkinfo", "lldpctl", "ibstat", "ibqueryerrors", "perfquery"},
-           irrelevance,
-           check_cabling}};
+           "the output of `ibstat`, and for your own switches of `ibnetdiscover` or `lldpctl`",
+           check_cabling,
+           irrelevance}};
 }
 
 }  // namespace railyard

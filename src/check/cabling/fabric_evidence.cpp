@@ -1,7 +1,6 @@
 #include "check/cabling/fabric_evidence.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
 #include <fmt/core.h>
@@ -17,7 +16,7 @@ void add_hosts(std::vector<Host> hosts, const EvidenceFile& file,
                std::vector<FromFile<Host>>& all) {
   for (Host& each : hosts) {
     const bool is_rank = parse_digits(each.host) || each.host.starts_with('[');
-    if (each.host.empty() || (is_rank && hosts.size() == 1)) each.host = host_of_folder(file);
+    if (each.host.empty() || (is_rank && hosts.size() == 1)) each.host = host_of_folder(file.path);
     all.push_back({&file, std::move(each)});
   }
 }
@@ -44,11 +43,6 @@ Result<void> add_file(const EvidenceFile& file, TextStream& text, FabricEvidence
 }
 
 }  // namespace
-
-std::string host_of_folder(const EvidenceFile& file) {
-  const std::filesystem::path folder = std::filesystem::path(file.path).parent_path();
-  return folder.parent_path().filename() == "nodes" ? folder.filename().string() : "";
-}
 
 FabricEvidence read_fabric_evidence(std::span<const EvidenceFile> files) {
   FabricEvidence evidence;

@@ -29,9 +29,6 @@ struct FabricEvidence {
 
 FabricEvidence read_fabric_evidence(std::span<const EvidenceFile> files);
 
-// `HOST` of `nodes/HOST/FILE`, or nothing.
-std::string host_of_folder(const EvidenceFile& file);
-
 // Sets of dumps in which no subnet comes twice. Each is a view of the fabric by one tool or at one
 // time, and is judged by itself.
 std::vector<std::vector<const FabricDump*>> views_among(

@@ -163,23 +163,26 @@ std::string CollectiveRun::title() const {
          (ranks > 0 ? " on " + counted(ranks, "GPU") : "");
 }
 
+Result<std::string> hinted_collective(const ReadingHints& hints) {
+  std::string name = collective_in(hints.collective);
+  if (letters_of(name) == replace_all(letters_of(hints.collective), "perf", "")) return name;
+  return fail({.code = "usage",
+               .subject = "--collective",
+               .message = fmt::format("there is no collective `{}`", abbreviate(hints.collective)),
+               .remedy = suggest(hints.collective, known_collectives())});
+}
+
 Result<std::vector<CollectiveRun>> read_collective_runs(TextStream& text,
                                                         const ReadingHints& hints) {
-  const std::string flag = collective_in(hints.collective);
-  if (letters_of(flag) != replace_all(letters_of(hints.collective), "perf", "")) {
-    return fail(
-        {.code = "usage",
-         .subject = "--collective",
-         .message = fmt::format("there is no collective `{}`", abbreviate(hints.collective)),
-         .remedy = suggest(hints.collective, known_collectives())});
-  }
+  const Result<std::string> flag = hinted_collective(hints);
+  if (!flag) return fail(flag.error());
   Result<std::vector<NcclRun>> logs = read_nccl_tests(text);
   if (!logs) return fail(std::move(logs.error()));
   std::vector<CollectiveRun> runs;
   for (NcclRun& log : *logs) {
     CollectiveRun run{std::move(log)};
     run.sizes = fastest_of_each_size(run.log.rows);
-    name_collective(flag, run);
+    name_collective(*flag, run);
     count_ranks(run);
     runs.push_back(std::move(run));
   }

@@ -32,6 +32,9 @@ struct CollectiveRun {
   Location at(int line) const { return {log.start.source, line}; }
 };
 
+// The collective that `--collective` names, however it is spelt; empty if it is not given.
+Result<std::string> hinted_collective(const ReadingHints& hints);
+
 Result<std::vector<CollectiveRun>> read_collective_runs(TextStream& text,
                                                         const ReadingHints& hints);
 

@@ -11,8 +11,8 @@
 #include "check/collectives/blame.h"
 #include "check/collectives/bus_floors.h"
 #include "check/collectives/run_health.h"
+#include "check/nodes/gpu_faults.h"
 #include "check/verify/check.h"
-#include "check/verify/strange_hosts.h"
 #include "design/design.h"
 
 namespace railyard {
@@ -24,11 +24,11 @@ class CollectivesCheck {
       : design_(examination.design),
         hints_(examination.hints),
         roster_(examination.roster),
+        strangers_(examination.strangers),
         standard_(bus_standard_of(design_)) {}
 
   CheckResult run(std::span<const EvidenceFile> files) && {
     for (const EvidenceFile& file : files) read(file);
-    if (verdicts_.empty()) return std::move(result_);
     const int64_t runs = std::ssize(verdicts_);
     compare_with_peers(verdicts_);
     for (Blame& blame : blame_for(verdicts_)) {
@@ -39,6 +39,8 @@ class CollectivesCheck {
       result_.faults.push_back(std::move(fault));
     }
     add_notes();
+    if (runs == 0) return std::move(result_);
+    note_untested();
     result_.seen.assign(seen_.begin(), seen_.end());
     // A run of the job's size leaves the spares out, but tests of single nodes and pairs do not.
     if (fewest_nodes_ >= design_.cluster.nodes) result_.may_lack = design_.cluster.spare_nodes;
@@ -55,21 +57,47 @@ class CollectivesCheck {
     auto runs =
         file.open().and_then([&](TextStream text) { return read_collective_runs(text, hints_); });
     if (!runs) {
-      const bool repeats = runs.error().front().code == "usage" && !result_.unreadable.empty();
-      if (!repeats) append(result_.unreadable, std::move(runs.error()));
+      append(result_.unreadable, std::move(runs.error()));
       return;
     }
     for (CollectiveRun& run : *runs) {
+      if (const std::string reason = why_foreign(run); !reason.empty()) {
+        notes_.push_back({Severity::kError, "other-cluster", file.path,
+                          fmt::format("{} is not of this design: {}", run.title(), reason),
+                          "give the logs of this cluster, or its own design", run.log.start});
+      }
       RunVerdict verdict = judge(runs_.emplace_back(std::move(run)));
       verdict.hosts = hosts_of(*verdict.run, file);
       verdicts_.push_back(std::move(verdict));
     }
   }
 
+  int gpus_per_node() const { return standard_.platform.network.gpus_per_node; }
+
+  // Hosts that are named and too many are reported by name, as in any check.
+  std::string why_foreign(const CollectiveRun& run) const {
+    if (is_another_model(run.log.device, design_.resolved.gpu)) {
+      return fmt::format("it ran on `{}`, and the design has `{}`", abbreviate(run.log.device),
+                         abbreviate(design_.resolved.gpu.name));
+    }
+    const int nodes = run.nodes(gpus_per_node());
+    if (nodes <= roster_.size() || nodes == std::ssize(run.log.hosts)) return "";
+    return fmt::format("the design has {}",
+                       counted(int64_t{roster_.size()} * gpus_per_node(), "GPU"));
+  }
+
+  // A run on a part of each node does not load the network as a job does.
+  void note_tested(const CollectiveRun& run) {
+    const int nodes = run.nodes(gpus_per_node());
+    if (run.ranks == nodes * gpus_per_node()) tested_.emplace(nodes, modelled_collective(run));
+  }
+
   RunVerdict judge(const CollectiveRun& run) {
     append(notes_, run.notes);
-    if (std::optional<Finding> ailment = ailment_of(run))
+    if (std::optional<Finding> ailment = ailment_of(run)) {
+      note_tested(run);
       return {&run, {}, std::move(ailment), true};
+    }
     append(notes_, doubts_about(run));
     const auto reading = read_against(standard_, run);
     if (!reading) {
@@ -80,6 +108,7 @@ class CollectivesCheck {
                         run.log.start});
       return {&run};
     }
+    note_tested(run);
     least_share_ = std::min(least_share_.value_or(reading->share()), reading->share());
     if (reading->share() >= 1) return {&run};
     Finding finding = below_floor(standard_, run, *reading);
@@ -96,7 +125,7 @@ class CollectivesCheck {
 
   // Where the log does not list all its hosts, the rest are taken to be the design's first nodes.
   std::vector<std::string> hosts_of(const CollectiveRun& run, const EvidenceFile& file) {
-    const int count = run.nodes(standard_.platform.network.gpus_per_node);
+    const int count = run.nodes(gpus_per_node());
     std::set<int> nodes;
     std::vector<std::string> names;
     for (const std::string& host : run.log.hosts) {
@@ -115,37 +144,56 @@ class CollectivesCheck {
     for (const int node : nodes) names.push_back(roster_.seen_as(node));
     seen_.insert(nodes.begin(), nodes.end());
     if (count > 0) fewest_nodes_ = std::min(fewest_nodes_, count);
-    most_nodes_ = std::max(most_nodes_, count);
     return names;
   }
 
   void add_notes() {
-    strangers_.report(result_.faults);
-    const bool has_floor =
-        std::ranges::count(standard_.floors, Span::kCluster, &CollectiveFloor::span) > 0;
-    if (has_floor && most_nodes_ < design_.cluster.nodes &&
-        std::ssize(seen_) >= design_.cluster.nodes) {
-      notes_.push_back(
-          {Severity::kWarning, "cluster-untested", "collectives",
-           fmt::format("the largest run is on {}, so the floor for {} together is not tested",
-                       counted(most_nodes_, "node"), format_integer(design_.cluster.nodes)),
-           "run all_reduce_perf on all of them: only that loads the upper switches"});
+    for (Finding& note : one_of_each_code(notes_)) {
+      const bool is_gap = note.code == "no-bandwidth-verdict" && !least_share_;
+      result_.faults.push_back({std::move(note), {}, is_gap});
     }
-    for (Finding& note : one_of_each_code(notes_)) result_.faults.push_back({std::move(note)});
+  }
+
+  // A contract's floor takes its own collective. Any collective tests the cluster as a whole.
+  bool is_tested(const CollectiveFloor& floor) const {
+    return std::ranges::any_of(tested_, [&](const auto& run) {
+      const auto& [nodes, collective] = run;
+      const bool spans = floor.span == Span::kCluster ? nodes >= floor.nodes : nodes == floor.nodes;
+      return spans && (!floor.bus.from_spec || collective == floor.collective);
+    });
+  }
+
+  void note_untested() {
+    if (std::ssize(seen_) < design_.cluster.nodes) return;  // which is an error already
+    std::set<std::string> lacking;
+    for (const CollectiveFloor& floor : standard_.floors) {
+      if ((!floor.bus.from_spec && floor.span != Span::kCluster) || is_tested(floor)) continue;
+      const std::string nodes = counted(floor.nodes, "node");
+      lacking.insert(floor.bus.from_spec ? fmt::format("the contract's floor for {} on {}",
+                                                       name_of(floor.collective), nodes)
+                                         : fmt::format("the floors for {} together", nodes));
+    }
+    if (lacking.empty()) return;
+    result_.faults.push_back(
+        {{Severity::kWarning, "collectives-untested", "collectives",
+          "no run tests " + list_in_words({lacking.begin(), lacking.end()}, "or"),
+          "run nccl-tests on that many nodes, with a rank on every GPU and `-e 8G`"},
+         {},
+         true});
   }
 
   const Design& design_;
   const ReadingHints& hints_;
   Roster& roster_;
+  StrangeHosts& strangers_;
   BusStandard standard_;
   std::deque<CollectiveRun> runs_;  // which the verdicts point into
   std::vector<RunVerdict> verdicts_;
   std::set<int> seen_;
-  StrangeHosts strangers_;
   Findings notes_;
   std::optional<double> least_share_;
   int fewest_nodes_ = std::numeric_limits<int>::max();
-  int most_nodes_ = 0;
+  std::set<std::pair<int, std::optional<Collective>>> tested_;  // by the nodes in the run
   CheckResult result_;
 };
 
@@ -161,7 +209,7 @@ CheckResult run_check(Examination& examination, std::span<const EvidenceFile> fi
 }  // namespace
 
 std::vector<Check> collective_checks() {
-  return {{"collectives", {kNcclFormat}, irrelevance, run_check}};
+  return {{"collectives", {kNcclFormat}, "a log of nccl-tests", run_check, irrelevance}};
 }
 
 }  // namespace railyard

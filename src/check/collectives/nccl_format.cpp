@@ -15,8 +15,6 @@ Value rate_or_null(const std::optional<BytesPerSecond>& rate) {
   return rate ? Value(*rate / kGBPerSecond) : Value();
 }
 
-Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value(text); }
-
 Value bytes_value(Bytes size) { return static_cast<int64_t>(std::min(size / kByte, 9e18)); }
 
 Value run_to_value(const CollectiveRun& run, const std::string& result) {
@@ -24,13 +22,13 @@ Value run_to_value(const CollectiveRun& run, const std::string& result) {
   for (const std::string& host : run.log.hosts) hosts.push(host);
   Value sizes = Value::list();
   for (const NcclRow& row : run.log.rows) {
-    sizes.push(Value::map({{"bytes", bytes_value(row.size)},
+    sizes.push(Value::map({{"size_bytes", bytes_value(row.size)},
                            {"type", row.type},
                            {"time_us", row.time / kMicrosecond},
                            {"algbw_gbytes_per_s", row.algorithm / kGBPerSecond},
                            {"busbw_gbytes_per_s", row.bus / kGBPerSecond},
                            {"in_place_busbw_gbytes_per_s", rate_or_null(row.bus_in_place)},
-                           {"wrong", row.checked ? Value(row.wrong) : Value()}}));
+                           {"wrong_elements", row.checked ? Value(row.wrong) : Value()}}));
   }
   const NcclRow* peak = run.peak();
   return Value::map({{"line", run.log.start.line},

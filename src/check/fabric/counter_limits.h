@@ -14,7 +14,7 @@ inline constexpr const char* kCounterRemedy =
 
 struct CounterVerdict {
   Severity severity;
-  std::string counts;  // "SymbolErrorCounter 500 (the limit is 10)"
+  std::string counts;  // "SymbolErrorCounter 500 (expected 0)"
 };
 
 // Nothing for a sound port.

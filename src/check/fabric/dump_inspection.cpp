@@ -194,7 +194,10 @@ Inspection inspect_fabric(std::vector<FabricDump> dumps) {
       whole ? find_short_switches(shape) : std::vector<ShortSwitch>();
 
   Inspection inspection{.findings = dump.incomplete, .topology = topology_of(shape, rails)};
-  for (Finding& finding : inspection.findings) finding.severity = Severity::kWarning;
+  for (Finding& finding : inspection.findings) {
+    finding.severity = Severity::kWarning;
+    finding.code = "partial-dump";
+  }
   add_counts(shape, rails, inspection);
   add_tiers(shape, inspection);
   add_rates(dump, inspection);

@@ -85,7 +85,7 @@ Inspection inspect_adapters(const std::vector<HostAdapters>& hosts) {
       total += rate;
       table.rows.push_back({name, port.model, layer, port.state + '/' + port.physical_state,
                             port.active() ? format_link_rate(rate) : "", port.firmware});
-      ports.push(Value::map({{"host", host},
+      ports.push(Value::map({{"host", text_or_null(host)},
                              {"device", port.device},
                              {"port", port.number},
                              {"model", port.model},
@@ -123,7 +123,7 @@ Inspection inspect_neighbours(const std::vector<HostNeighbours>& hosts) {
       table.rows.push_back({abbreviate(with_host(host, far.interface), 24),
                             abbreviate(far.name.empty() ? far.chassis : far.name, 24),
                             abbreviate(far.port, 18), abbreviate(far.port_description, 22)});
-      list.push(Value::map({{"host", host},
+      list.push(Value::map({{"host", text_or_null(host)},
                             {"interface", far.interface},
                             {"name", far.name},
                             {"chassis", far.chassis},

@@ -34,7 +34,8 @@ class LinkJudge {
     for (const IbLink& link : links_) {
       if (is_internal(link)) continue;
       if (link.a.node == link.b.node) {
-        add(link, "loop", "joins a switch to itself", "remove the cable, unless it is for a test");
+        add(link, "looped-link", "joins a switch to itself",
+            "remove the cable, unless it is for a test");
         continue;
       }
       // In a torus or a dragonfly most links are so.

@@ -63,7 +63,7 @@ Inspection inspection_of(const std::vector<GpuDiagnosis>& diagnoses) {
     for (const DiagnosisResult& result : diagnosis.results) {
       ++tests[result.test][static_cast<size_t>(result.status)];
       loaded = loaded || is_load(result);
-      results.push(Value::map({{"host", diagnosis.host.empty() ? Value() : Value(diagnosis.host)},
+      results.push(Value::map({{"host", text_or_null(diagnosis.host)},
                                {"test", result.test},
                                {"gpus", Value::list({result.gpus.begin(), result.gpus.end()})},
                                {"status", name_of(result.status)},
@@ -161,7 +161,7 @@ Result<std::vector<HostRecord>> read_records(TextStream& text) {
 }
 
 CheckResult check_burn_in(Examination& examination, std::span<const EvidenceFile> files) {
-  NodeEvidence evidence(examination.roster);
+  NodeEvidence evidence(examination);
   std::map<int, NodeBurnIn> nodes;
   for (const EvidenceFile& file : files) {
     if (file.format == kRecord) {
@@ -181,6 +181,7 @@ CheckResult check_burn_in(Examination& examination, std::span<const EvidenceFile
     evidence.add(node, faults_of(burn_in, examination.design));
   }
   CheckResult result = std::move(evidence).finish();
+  if (result.seen.empty()) return result;
   result.summary =
       fmt::format("{}, against {} at full load", counted(std::ssize(result.seen), "node"),
                   format_duration(examination.design.acceptance.burn_in));
@@ -197,6 +198,11 @@ std::vector<Format> burn_in_formats() {
           {kRecord, is_burn_in_record, inspect_record, {"burn-in.txt"}}};
 }
 
-Check burn_in_check() { return {"burn-in", {kDiagnosis, kRecord}, always_relevant, check_burn_in}; }
+Check burn_in_check() {
+  return {"burn-in",
+          {kDiagnosis, kRecord},
+          "the report of `dcgmi diag --json` and `burn-in.txt`",
+          check_burn_in};
+}
 
 }  // namespace railyard

@@ -161,25 +161,6 @@ std::vector<std::string> words_of_name(std::string_view name) {
   return {words.begin(), words.end()};
 }
 
-// Drivers and catalogs agree only on the model, such as `h100`, and on whether it is a PCIe card.
-bool is_another_model(std::string_view seen, const Gpu& designed) {
-  const std::string name = lower(seen);
-  const std::string ours = lower(designed.name);
-  const std::vector<std::string> our_words = words_of_name(ours);
-  const auto model = std::ranges::find_if(our_words, [](const std::string& word) {
-    return !is_digit(word.front()) && std::ranges::any_of(word, is_digit);
-  });
-  // A driver that is older than the GPU has no name for it.
-  const bool nameless = name.empty() || name.starts_with("0x") || mentions(name, "graphics");
-  if (nameless || model == our_words.end()) return false;
-  const auto is_model = [&](const std::string& word) {
-    return word == *model || word + 'x' == *model;
-  };
-  const bool is_card = mentions(name, "pcie") || name.ends_with(" nvl");
-  return std::ranges::none_of(words_of_name(name), is_model) ||
-         (mentions(ours, "sxm") && is_card) || (mentions(ours, "pcie") && !mentions(name, "pcie"));
-}
-
 GpuFault memory_size_fault(const GpuState& gpu, const Gpu& designed) {
   if (!gpu.memory || gpu.partitioned == true) return {};
   const double share = *gpu.memory / designed.memory;
@@ -272,6 +253,25 @@ Finding finding_for(XidAction action) {
       return {kInfo, "xid-application", "", "",
               "this is no sign of bad hardware, unless different programs fail on this GPU alone"};
   }
+}
+
+// Drivers and catalogs agree only on the model, such as `h100`, and on whether it is a PCIe card.
+bool is_another_model(std::string_view seen, const Gpu& designed) {
+  const std::string name = lower(seen);
+  const std::string ours = lower(designed.name);
+  const std::vector<std::string> our_words = words_of_name(ours);
+  const auto model = std::ranges::find_if(our_words, [](const std::string& word) {
+    return !is_digit(word.front()) && std::ranges::any_of(word, is_digit);
+  });
+  // A driver that is older than the GPU has no name for it.
+  const bool nameless = name.empty() || name.starts_with("0x") || mentions(name, "graphics");
+  if (nameless || model == our_words.end()) return false;
+  const auto is_model = [&](const std::string& word) {
+    return word == *model || word + 'x' == *model;
+  };
+  const bool is_card = mentions(name, "pcie") || name.ends_with(" nvl");
+  return std::ranges::none_of(words_of_name(name), is_model) ||
+         (mentions(ours, "sxm") && is_card) || (mentions(ours, "pcie") && !mentions(name, "pcie"));
 }
 
 bool is_grace_gpu(std::string_view name) {

@@ -10,6 +10,8 @@
 
 namespace railyard {
 
+struct Gpu;
+
 // `design` may be null. GPUs with the same fault share a finding.
 Findings gpu_faults(const GpuReport& report, const Design* design);
 
@@ -18,6 +20,9 @@ std::vector<Fault> version_faults(const std::vector<GpuReport>& reports);
 
 // The severity, code and remedy of an event that calls for this action.
 Finding finding_for(XidAction action);
+
+// Whether a driver's name for a GPU rules out the designed one.
+bool is_another_model(std::string_view seen, const Gpu& designed);
 
 // Grace's GPUs reach their CPU over NVLink-C2C, and their PCIe links carry no data.
 bool is_grace_gpu(std::string_view name);

@@ -106,7 +106,7 @@ Inspection inspection_of(const std::vector<GpuReport>& reports) {
     grouped.add(report.host, -1, gpu_faults(report, nullptr));
     for (const GpuState& gpu : report.gpus) {
       Value value = gpu_state_to_value(gpu);
-      value.set("host", report.host.empty() ? Value() : Value(report.host));
+      value.set("host", text_or_null(report.host));
       gpus.push(std::move(value));
     }
   }

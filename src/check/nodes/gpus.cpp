@@ -1,5 +1,6 @@
 // The check `gpus`.
 #include <algorithm>
+#include <unordered_map>
 
 #include <fmt/core.h>
 
@@ -84,6 +85,32 @@ std::optional<Fault> domain_fault(const std::vector<GpuReport>& nodes, const Nod
                smallest};
 }
 
+// A report that was copied, or taken twice on one node, must not pass for two nodes.
+std::optional<Fault> repeat_fault(const std::vector<GpuReport>& nodes) {
+  std::unordered_map<std::string_view, int> owners;
+  std::set<int> sharing;
+  const GpuState* first = nullptr;
+  for (int node = 0; node < std::ssize(nodes); ++node) {
+    for (const GpuState& gpu : nodes[node].gpus) {
+      if (gpu.uuid.empty()) continue;
+      const int owner = owners.try_emplace(gpu.uuid, node).first->second;
+      if (owner == node) continue;
+      sharing.insert({owner, node});
+      if (!first) first = &gpu;
+    }
+  }
+  if (!first) return std::nullopt;
+  std::vector<std::string> hosts;
+  for (const int node : sharing) hosts.push_back(nodes[node].host);
+  return Fault{{.code = "gpu-repeated",
+                .subject = abbreviate(first->uuid),
+                .message = fmt::format("the reports of {} have GPUs in common, such as `{}`",
+                                       hosts_in_words(hosts), abbreviate(first->uuid)),
+                .remedy = "gather each node's own report: some of these are of one node",
+                .location = first->location},
+               {sharing.begin(), sharing.end()}};
+}
+
 // A pass must not claim more than the tools told.
 std::string summary_of(const std::vector<GpuReport>& nodes, int64_t seen) {
   int64_t gpus = 0;
@@ -108,7 +135,7 @@ std::string summary_of(const std::vector<GpuReport>& nodes, int64_t seen) {
 CheckResult check_gpus(Examination& examination, std::span<const EvidenceFile> files) {
   const NodeShape& shape = examination.design.resolved.equipment.shape();
   Roster& roster = examination.roster;
-  NodeEvidence evidence(roster);
+  NodeEvidence evidence(examination);
   std::vector<GpuReport> nodes(roster.size());  // all that the tools say of each
   const auto take = [&](int node, GpuReport& report) {
     evidence.cover(node);
@@ -134,7 +161,8 @@ CheckResult check_gpus(Examination& examination, std::span<const EvidenceFile> f
   CheckResult result = std::move(evidence).finish();
   std::ranges::move(version_faults(nodes), std::back_inserter(result.faults));
   if (std::optional<Fault> fault = domain_fault(nodes, shape)) result.faults.push_back(*fault);
-  result.summary = summary_of(nodes, std::ssize(result.seen));
+  if (std::optional<Fault> fault = repeat_fault(nodes)) result.faults.push_back(*fault);
+  if (!result.seen.empty()) result.summary = summary_of(nodes, std::ssize(result.seen));
   return result;
 }
 
@@ -158,7 +186,8 @@ std::vector<Fault> version_faults(const std::vector<GpuReport>& reports) {
 }
 
 Check gpus_check() {
-  Check check{"gpus", {}, always_relevant, check_gpus};
+  Check check{
+      "gpus", {}, "the output of `nvidia-smi -q -x` or `amd-smi static --json`", check_gpus};
   for (const Format& format : gpu_report_formats()) check.formats.push_back(format.name);
   return check;
 }

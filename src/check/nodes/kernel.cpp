@@ -98,7 +98,7 @@ Inspection inspection_of(const std::vector<KernelLog>& logs) {
       table.rows.push_back({std::string(trim(abbreviate(log.host, 20) + ' ' + event.bus_id)),
                             code_of(event), format_integer(count), std::string(name_of(action)),
                             std::string(words)});
-      events.push(Value::map({{"host", log.host.empty() ? Value() : Value(log.host)},
+      events.push(Value::map({{"host", text_or_null(log.host)},
                               {"bus_id", event.bus_id},
                               {"kind", name_of(event.kind)},
                               {"code", event.code == 0 ? Value() : Value(event.code)},
@@ -106,7 +106,7 @@ Inspection inspection_of(const std::vector<KernelLog>& logs) {
                               {"action", name_of(action)},
                               {"count", count},
                               {"first_line", location.line},
-                              {"process", event.process.empty() ? Value() : Value(event.process)},
+                              {"process", text_or_null(event.process)},
                               {"detail", event.detail}}));
     }
   }
@@ -121,7 +121,7 @@ Result<Inspection> inspect(TextStream& text, const ReadingHints& /*hints*/) {
 }
 
 CheckResult check_kernel(Examination& examination, std::span<const EvidenceFile> files) {
-  NodeEvidence evidence(examination.roster);
+  NodeEvidence evidence(examination);
   for (const EvidenceFile& file : files) {
     evidence.read(file, read_kernel_logs, [&](int node, const KernelLog& log) {
       // The fabric manager does not hear of a GPU's Xids.
@@ -130,7 +130,8 @@ CheckResult check_kernel(Examination& examination, std::span<const EvidenceFile>
     });
   }
   CheckResult result = std::move(evidence).finish();
-  result.summary = "the kernel's log of " + counted(std::ssize(result.seen), "node");
+  if (!result.seen.empty())
+    result.summary = "the kernel's log of " + counted(std::ssize(result.seen), "node");
   return result;
 }
 
@@ -141,6 +142,8 @@ std::vector<Format> kernel_log_formats() {
           {kKernel, is_kernel_log, inspect, {"dmesg.txt"}}};
 }
 
-Check kernel_check() { return {"kernel", {kKernel, kManager}, always_relevant, check_kernel}; }
+Check kernel_check() {
+  return {"kernel", {kKernel, kManager}, "the output of `dmesg`", check_kernel};
+}
 
 }  // namespace railyard

@@ -1,23 +1,14 @@
 #include "check/nodes/node_evidence.h"
 
-#include <filesystem>
-
 #include <fmt/core.h>
 
 #include "base/digits.h"
 #include "base/format.h"
 #include "base/text.h"
-#include "check/verify/gravest_first.h"
+#include "check/gravest_first.h"
 #include "readers/hostlist.h"
 
 namespace railyard {
-namespace {
-
-bool is_in_a_nodes_folder(const EvidenceFile& file) {
-  return std::filesystem::path(file.path).parent_path().parent_path().filename() == "nodes";
-}
-
-}  // namespace
 
 std::vector<Format> node_formats() {
   std::vector<Format> formats;
@@ -33,8 +24,6 @@ std::vector<Format> node_formats() {
 std::vector<Check> node_checks() {
   return {gpus_check(), topology_check(), kernel_check(), burn_in_check(), steps_check()};
 }
-
-std::string always_relevant(const Design& /*design*/) { return ""; }
 
 std::string gpus_in_words(std::vector<int> indices) {
   std::ranges::sort(indices);
@@ -97,36 +86,34 @@ Findings HostFindings::findings() && {
 }
 
 void NodeEvidence::add(int node, Findings findings) {
-  findings_.add(roster_.seen_as(node), node, std::move(findings));
+  findings_.add(examination_.roster.seen_as(node), node, std::move(findings));
 }
 
 CheckResult NodeEvidence::finish() && {
-  strangers_.report(result_.faults);
-  std::ranges::move(std::move(findings_).faults(), std::back_inserter(result_.faults));
+  result_.faults = std::move(findings_).faults();
   result_.seen.assign(seen_.begin(), seen_.end());
   return std::move(result_);
 }
 
 std::optional<int> NodeEvidence::node_of(const std::string& host, bool several,
                                          const EvidenceFile& file) {
+  Roster& roster = examination_.roster;
   // The folder is the better witness: an exporter may give its container's name.
-  const bool by_name = !host.empty() && (roster_.find(host) || !parse_digits(host)) &&
-                       (several || !is_in_a_nodes_folder(file));
+  const bool by_name = !host.empty() && (roster.find(host) || !parse_digits(host)) &&
+                       (several || host_of_folder(file.path).empty());
+  if (by_name) return examination_.node_of(host, file);
   // Each task of a launcher is as a file of its own.
   const std::optional<int> node =
-      by_name ? roster_.admit(std::string_view(host))
-              : roster_.admit(EvidenceFile{file.path + (several ? "#" + host : ""), file.format});
-  if (!node) strangers_.add(by_name ? host : "", file);
+      roster.admit(EvidenceFile{file.path + (several ? "#" + host : ""), file.format});
+  if (!node) examination_.strangers.add("", file);
   return node;
 }
 
 void NodeEvidence::note_damaged(Findings errors, const EvidenceFile& file) {
-  std::vector<int> nodes;
-  if (is_in_a_nodes_folder(file)) {
-    if (const std::optional<int> node = roster_.admit(file)) nodes.push_back(*node);
+  if (!host_of_folder(file.path).empty()) {
+    if (const std::optional<int> node = examination_.node_of("", file)) damaged_.insert(*node);
   }
-  damaged_.insert(nodes.begin(), nodes.end());
-  for (Finding& error : errors) result_.faults.push_back({std::move(error), nodes, true});
+  append(result_.unreadable, std::move(errors));
 }
 
 }  // namespace railyard

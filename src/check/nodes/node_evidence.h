@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "check/verify/check.h"
-#include "check/verify/strange_hosts.h"
 
 namespace railyard {
 
@@ -24,8 +23,6 @@ Check topology_check();
 Check kernel_check();
 Check burn_in_check();
 Check steps_check();
-
-std::string always_relevant(const Design& design);
 
 // "GPU 3", or "GPUs 0-3, 6".
 std::string gpus_in_words(std::vector<int> indices);
@@ -57,7 +54,7 @@ class HostFindings {
 // One check's way through its files.
 class NodeEvidence {
  public:
-  explicit NodeEvidence(Roster& roster) : roster_(roster) {}
+  explicit NodeEvidence(Examination& examination) : examination_(examination) {}
 
   // Gives `visit` each report that `reader` finds in `file`, with its node. Notes a file that is
   // damaged and a host that the design lacks.
@@ -83,10 +80,9 @@ class NodeEvidence {
   std::optional<int> node_of(const std::string& host, bool several, const EvidenceFile& file);
   void note_damaged(Findings errors, const EvidenceFile& file);
 
-  Roster& roster_;
+  Examination& examination_;
   CheckResult result_;
   HostFindings findings_;
-  StrangeHosts strangers_;
   std::set<int> seen_;
   std::set<int> damaged_;
 };

@@ -96,7 +96,7 @@ Inspection inspection_of(const std::vector<AcceptanceStep>& steps) {
                       format_integer(std::ssize(steps) - std::ssize(failed.items())),
                       counted(std::ssize(steps), "step")),
           {},
-          Value::map({{"steps", steps.size()}, {"failed", failed}}),
+          Value::map({{"steps", steps.size()}, {"failed_steps", failed}}),
           std::move(findings).findings()};
 }
 
@@ -142,7 +142,7 @@ Format acceptance_steps_format() {
 Check steps_check() {
   return {.name = "steps",
           .formats = {kSteps},
-          .irrelevance = always_relevant,
+          .evidence = "`steps.tsv`",
           .run = check_steps,
           .only_if_given = true};
 }

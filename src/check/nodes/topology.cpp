@@ -96,7 +96,7 @@ std::vector<int> without_adapter(const GpuTopology& topology) {
 Finding affinity_finding(const GpuTopology& topology, const std::vector<int>& gpus,
                          Severity severity) {
   return {severity,
-          "nic-affinity",
+          "adapter-affinity",
           gpus_in_words(gpus),
           fmt::format("{}: no adapter of its own under its PCIe switch, as the other GPUs have",
                       gpus_in_words(gpus)),
@@ -114,7 +114,7 @@ Findings adapter_faults(const GpuTopology& topology, const Design& design) {
     return Findings{{severity, code, "", std::move(message), remedy, topology.location}};
   };
   if (topology.adapters.empty())
-    return of_node(Severity::kInfo, "nics-unlisted",
+    return of_node(Severity::kInfo, "adapters-unlisted",
                    "the matrix lists no adapter, so their places were not judged",
                    "run `nvidia-smi topo -m` on the host, with the RDMA driver loaded");
   const bool one_each =
@@ -125,12 +125,13 @@ Findings adapter_faults(const GpuTopology& topology, const Design& design) {
   // An adapter with two ports may be listed once.
   if (const int wanted = std::min(shape.compute.count, shape.gpus);
       std::ssize(topology.adapters) < wanted)
-    return of_node(Severity::kError, "nic-count",
+    return of_node(Severity::kError, "adapter-count",
                    fmt::format("the matrix lists {}, and the design has {}",
                                counted(std::ssize(topology.adapters), "adapter"), wanted),
                    "look for the others in `lspci` and `dmesg`");
   if (!one_each || left.empty()) return {};
-  return of_node(design.as_cluster().owned() ? Severity::kWarning : Severity::kInfo, "nic-affinity",
+  return of_node(design.as_cluster().owned() ? Severity::kWarning : Severity::kInfo,
+                 "adapter-affinity",
                  "no GPU shares a PCIe switch with an adapter, so GPUDirect RDMA may be slow",
                  "a virtual machine can hide its switches: set NCCL_TOPO_FILE to the provider's");
 }
@@ -193,7 +194,7 @@ Value describe_node(const GpuTopology& topology, SummaryTable& table) {
                           {"adapter_paths", paths}}));
   }
   return Value::map(
-      {{"host", topology.host.empty() ? Value() : Value(topology.host)},
+      {{"host", text_or_null(topology.host)},
        {"adapters", Value::list({topology.adapters.begin(), topology.adapters.end()})},
        {"gpus", gpus}});
 }
@@ -239,7 +240,7 @@ Findings faults_against(const GpuTopology& topology, const Design& design) {
 }
 
 CheckResult check_topology(Examination& examination, std::span<const EvidenceFile> files) {
-  NodeEvidence evidence(examination.roster);
+  NodeEvidence evidence(examination);
   bool lists_adapters = true;
   for (const EvidenceFile& file : files) {
     const auto read = [&](TextStream& text) {
@@ -271,7 +272,10 @@ std::vector<Format> gpu_topology_formats() {
 }
 
 Check topology_check() {
-  return {"topology", {kNvidia, kAmd, "rocm-smi"}, always_relevant, check_topology};
+  return {"topology",
+          {kNvidia, kAmd, "rocm-smi"},
+          "the output of `nvidia-smi topo -m` or `amd-smi topology --json`",
+          check_topology};
 }
 
 }  // namespace railyard

@@ -36,6 +36,12 @@ class BookReader {
       : options_(options), several_(several), warnings_(warnings), books_{Ledger(options.ledger)} {}
 
   Result<void> read(const std::string& path) {
+    if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+      return fail({.code = "usage",
+                   .subject = path,
+                   .message = fmt::format("`{}` is a folder", path),
+                   .remedy = "name the files in it, as with `DIR/*.csv.gz`"});
+    }
     Result<TextStream> text = TextStream::open(path, kLargestBill);
     if (!text) return fail(text.error());
     if (const std::optional<BillKind> kind = bill_kind_of(text->peek())) {

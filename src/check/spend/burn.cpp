@@ -155,10 +155,10 @@ void judge(const Burn& burn, Findings& warnings) {
     const bool already = burn.spent > *burn.budget;
     warnings.push_back(
         {Severity::kWarning, already ? "over-budget" : "forecast-over-budget", "goal.budget",
-         fmt::format("{} {}, and the budget is {}",
-                     format_usd(already ? burn.spent : burn.forecast),
-                     already ? "is spent" : "will be spent by " + format_date(burn.period.to),
-                     format_usd(*burn.budget)),
+         fmt::format(
+             "{} {}, and the budget is {}", format_usd(already ? burn.spent : burn.forecast),
+             already ? "is spent" : "will be spent by " + format_date(burn.period.to - kSecond),
+             format_usd(*burn.budget)),
          "look for idle GPUs and failed jobs, with sacct's output; or plan again"});
   }
   if (!burn.credits || !burn.credits->expiry || burn.credits->run_out) return;

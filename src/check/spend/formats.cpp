@@ -84,7 +84,7 @@ Result<Inspection> inspect_nodes(TextStream& text, const ReadingHints& /*hints*/
                             {"allocated_gpus", node.allocated_gpus},
                             {"reason", node.reason}}));
   }
-  SummaryTable table{"By state", "lrr", {{"", "Nodes", "GPUs"}}};
+  SummaryTable table{"By state", "lrr", {{"State", "Nodes", "GPUs"}}};
   for (const auto& [state, counts] : states)
     table.rows.push_back(
         {abbreviate(state, 70), format_integer(counts.first), format_integer(counts.second)});

@@ -60,14 +60,14 @@ class TotalJudge {
   TotalJudge(const Design& design, const StorageTier& tier, bool writes, std::vector<Fault>& faults)
       : design_(design), tier_(tier), writes_(writes), faults_(faults) {}
 
-  bool judge_rate(const Total& total, const ThroughputFloor& floor) {
+  void judge_rate(const Total& total, const ThroughputFloor& floor) {
     const BytesPerSecond need = of(tier_.needed);
     const std::string seen = fmt::format("the file system {} {}{}", writes_ ? "writes" : "reads",
                                          format_throughput(total.rate), from(total));
     doubt(total, seen);
     if (total.rate < floor.least) {
       fall_short(total, floor, seen);
-      return false;
+      return;
     }
     // The plan has already warned of a need that the design itself does not meet.
     if (total.rate < need && need <= of(tier_.provided)) {
@@ -76,7 +76,6 @@ class TotalJudge {
                       format_throughput(floor.least), format_throughput(need)),
           "expect slower saves or loading than planned, or add storage");
     }
-    return true;
   }
 
   void judge_iops(const Total& total) {
@@ -149,17 +148,19 @@ class TotalJudge {
 
 }  // namespace
 
-bool judge_file_system(const Design& design, std::span<const IoSample> samples, bool writes,
-                       std::vector<Fault>& faults) {
+std::optional<double> judge_file_system(const Design& design, std::span<const IoSample> samples,
+                                        bool writes, std::vector<Fault>& faults) {
   const StorageTier* tier = design.storage.tier(StorageKind::kParallelFileSystem);
-  if (!tier) return false;
+  if (!tier) return std::nullopt;
   TotalJudge judge(design, *tier, writes, faults);
   if (const std::optional<Total> small = best_total(samples, writes, false); small && !writes)
     judge.judge_iops(*small);
   const std::optional<ThroughputFloor>& floor =
       writes ? design.acceptance.storage_write : design.acceptance.storage_read;
   const std::optional<Total> total = best_total(samples, writes, true);
-  return floor && total && judge.judge_rate(*total, *floor);
+  if (!floor || !total) return std::nullopt;
+  judge.judge_rate(*total, *floor);
+  return floor->least > BytesPerSecond() ? total->rate / floor->least : 1;
 }
 
 }  // namespace railyard

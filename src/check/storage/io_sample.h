@@ -21,10 +21,10 @@ struct IoSample {
   bool streams() const { return result.request <= Bytes() || result.request >= 120 * kKiB; }
 };
 
-// The clients' results together against the floor and the need. Returns whether they reach the
-// floor.
-bool judge_file_system(const Design& design, std::span<const IoSample> samples, bool writes,
-                       std::vector<Fault>& faults);
+// The clients' results together against the floor and the need. Returns their share of the
+// floor, if both are known.
+std::optional<double> judge_file_system(const Design& design, std::span<const IoSample> samples,
+                                        bool writes, std::vector<Fault>& faults);
 
 // Each node's results against its peers', and against its share of the tier.
 void judge_storage_nodes(const Examination& examination, std::span<const IoSample> samples,

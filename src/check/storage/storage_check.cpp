@@ -1,5 +1,6 @@
 // The check `storage` of `verify`.
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -10,7 +11,6 @@
 #include "base/text.h"
 #include "check/storage/io_findings.h"
 #include "check/storage/io_sample.h"
-#include "check/verify/strange_hosts.h"
 #include "design/design.h"
 #include "readers/benchmarks/log_words.h"
 #include "readers/hostlist.h"
@@ -27,6 +27,11 @@ std::string host_in_name(const std::string& path) {
       return name.substr(start.size(), end - start.size());
   }
   return "";
+}
+
+// `/data2` is not under `/data`.
+bool lies_under(const std::string& target, const std::string& folder) {
+  return target == folder || target.starts_with(folder + '/');
 }
 
 bool names_any(const std::string& target, std::initializer_list<std::string_view> signs) {
@@ -54,34 +59,34 @@ class StorageCheck {
       });
       if (!read) append(result_.unreadable, read.error());
     }
-    strangers_.report(result_.faults);
     for (auto& [key, fault] : alike_) add_for_nodes(std::move(fault));
     if (samples_.empty() && nodes_by_test_.empty()) return std::move(result_);
-    const bool reads = judge_file_system(design_, samples_, false, result_.faults);
-    const bool writes = judge_file_system(design_, samples_, true, result_.faults);
+    const std::optional<double> reads = judge_file_system(design_, samples_, false, result_.faults);
+    const std::optional<double> writes = judge_file_system(design_, samples_, true, result_.faults);
     judge_storage_nodes(examination_, samples_, result_.faults);
     note_untested();
-    cover(reads || writes);
+    cover(reads >= 1 || writes >= 1);
     result_.summary = counted(std::ssize(samples_), "result");
-    if (platforms_ > 0) result_.summary += ", and gdscheck of " + counted(platforms_, "node");
+    if (has_platforms_) result_.summary += " and gdscheck";
+    if (reads || writes) {
+      result_.summary += fmt::format(
+          "; the file system is at {} of its floor",
+          format_percent(std::min(reads.value_or(HUGE_VAL), writes.value_or(HUGE_VAL))));
+    }
     return std::move(result_);
   }
 
  private:
   std::optional<int> node_of(const std::string& told, const EvidenceFile& file) {
-    Roster& roster = examination_.roster;
-    const std::string host = told.empty() ? host_in_name(file.path) : told;
-    const std::optional<int> node = host.empty() ? roster.admit(file) : roster.admit(host);
-    if (!node) strangers_.add(host, file);
-    return node;
+    return examination_.node_of(told.empty() ? host_in_name(file.path) : told, file);
   }
 
   bool is_shared(const IoResult& result, const EvidenceFile& file) const {
     if (!has_file_system_) return false;
     const std::string& target = result.target;
-    if (file.format == kIorFormat || target.starts_with(design_.spec.deploy.shared_path))
+    if (file.format == kIorFormat || lies_under(target, design_.spec.deploy.shared_path))
       return true;
-    if (target.starts_with(design_.spec.deploy.scratch_path) || target.starts_with("/dev/"))
+    if (lies_under(target, design_.spec.deploy.scratch_path) || lies_under(target, "/dev"))
       return false;
     if (!host_in_name(file.path).empty() ||
         names_any(target, {"lustre", "gpfs", "weka", "vast", "beegfs", "nfs", "fsx", "shared"})) {
@@ -90,7 +95,7 @@ class StorageCheck {
     if (result.on_block_device || names_any(target, {"nvme", "raid", "local"})) return false;
     // Where the acceptance job runs each of them.
     if (file.format == kGdsioFormat) return design_.storage.path.gpudirect;
-    return std::filesystem::path(file.path).parent_path().parent_path().filename() != "nodes";
+    return host_of_folder(file.path).empty();
   }
 
   Result<void> read_results(TextStream& text, const EvidenceFile& file) {
@@ -125,7 +130,7 @@ class StorageCheck {
     for (const GdsPlatform& platform : *platforms) {
       const std::optional<int> node = node_of(platform.host, file);
       if (!node) continue;
-      ++platforms_;
+      has_platforms_ = true;
       nodes_by_test_["gdscheck"].insert(*node);
       std::optional<Finding> obstacle =
           gds_obstacle(platform, has_file_system_ ? GdsUse::kFileSystem : GdsUse::kDrives);
@@ -169,13 +174,15 @@ class StorageCheck {
     std::vector<std::string> lacking;
     if (!tested(false)) lacking.push_back(owner + "reads");
     if (!tested(true)) lacking.push_back(owner + "writes");
-    if (design_.storage.path.gpudirect && platforms_ == 0)
+    if (design_.storage.path.gpudirect && !has_platforms_)
       lacking.emplace_back("GPUDirect Storage");
     if (lacking.empty()) return;
     result_.faults.push_back({{Severity::kWarning, "storage-untested", "storage",
                                "nothing here tests " + list_in_words(lacking, "or"),
                                "throughput takes fio or IOR with requests of 1 MiB, and GPUDirect "
-                               "Storage `gdscheck -p`; the acceptance job runs both"}});
+                               "Storage `gdscheck -p`; the acceptance job runs both"},
+                              {},
+                              true});
   }
 
   // A node is covered if it has every test that any node has. A total stands for all of them.
@@ -205,13 +212,10 @@ class StorageCheck {
   std::vector<IoSample> samples_;
   std::map<std::string, std::set<int>> nodes_by_test_;
   std::set<int> failed_;
-  StrangeHosts strangers_;
   std::map<std::string, Fault> alike_;
-  int64_t platforms_ = 0;
+  bool has_platforms_ = false;
   CheckResult result_;
 };
-
-std::string irrelevance(const Design& /*design*/) { return ""; }
 
 CheckResult run_check(Examination& examination, std::span<const EvidenceFile> files) {
   return StorageCheck(examination).run(files);
@@ -220,8 +224,10 @@ CheckResult run_check(Examination& examination, std::span<const EvidenceFile> fi
 }  // namespace
 
 std::vector<Check> storage_checks() {
-  return {
-      {"storage", {kFioFormat, kIorFormat, kGdsioFormat, kGdscheckFormat}, irrelevance, run_check}};
+  return {{"storage",
+           {kFioFormat, kIorFormat, kGdsioFormat, kGdscheckFormat},
+           "the output of each test with fio, IOR, gdsio or `gdscheck -p`",
+           run_check}};
 }
 
 }  // namespace railyard

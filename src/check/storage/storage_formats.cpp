@@ -25,20 +25,21 @@ std::string operation_of(const IoResult& result) {
 }
 
 Value result_to_value(const IoResult& result) {
-  Value value = Value::map({{"line", result.location.line},
-                            {"name", result.name},
-                            {"operation", result.writes ? "write" : "read"},
-                            {"random", result.random},
-                            {"gbytes_per_s", result.rate / kGBPerSecond}});
-  if (result.request > Bytes()) value.set("request_bytes", result.request / kByte);
-  if (result.iops) value.set("iops", *result.iops);
-  if (result.latency) value.set("mean_latency_s", *result.latency / kSecond);
-  if (result.duration > Seconds()) value.set("duration_s", result.duration / kSecond);
-  if (result.workers > 0) value.set("workers", result.workers);
-  if (result.nodes > 0) value.set("nodes", result.nodes);
-  if (!result.host.empty()) value.set("host", result.host);
-  if (!result.target.empty()) value.set("target", result.target);
-  return value;
+  const auto if_told = [](auto figure) { return figure > 0 ? Value(figure) : Value(); };
+  return Value::map(
+      {{"line", result.location.line},
+       {"name", result.name},
+       {"host", text_or_null(result.host)},
+       {"target", text_or_null(result.target)},
+       {"operation", result.writes ? "write" : "read"},
+       {"random", result.random},
+       {"gbytes_per_s", result.rate / kGBPerSecond},
+       {"request_bytes", if_told(result.request / kByte)},
+       {"iops", result.iops ? Value(*result.iops) : Value()},
+       {"mean_latency_s", result.latency ? Value(*result.latency / kSecond) : Value()},
+       {"duration_s", if_told(result.duration / kSecond)},
+       {"workers", if_told(result.workers)},
+       {"nodes", if_told(result.nodes)}});
 }
 
 std::vector<std::string> result_row(const IoResult& result) {
@@ -62,7 +63,7 @@ Inspection summarise(const IoBenchmark& benchmark, std::string_view tool) {
   }
   Inspection inspection{.headline = counted(std::ssize(benchmark.results), "result") + '.',
                         .tables = {std::move(table)}};
-  if (!benchmark.version.empty()) inspection.json.set("version", benchmark.version);
+  inspection.json.set("version", text_or_null(benchmark.version));
   for (const bool writes : {false, true}) {
     const IoResult* best = fastest(benchmark, writes);
     const char* way = writes ? "write" : "read";
@@ -103,7 +104,7 @@ Result<Inspection> inspect_gdscheck(TextStream& text, const ReadingHints& /*hint
     table.rows.push_back({std::to_string(platform.verdict.line), platform.host, platform.version,
                           platform.verified ? "succeeded" : "failed",
                           obstacle ? "nothing" : join(direct, ", ")});
-    list.push(Value::map({{"host", platform.host},
+    list.push(Value::map({{"host", text_or_null(platform.host)},
                           {"version", platform.version},
                           {"verified", platform.verified},
                           {"usable", !obstacle},

@@ -2,11 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
-#include "base/encoding.h"
-#include "base/text.h"
-
 namespace railyard {
 
 std::vector<Check> all_checks() {
@@ -14,7 +9,6 @@ std::vector<Check> all_checks() {
   const auto add = [&](std::vector<Check> more) {
     std::ranges::move(more, std::back_inserter(checks));
   };
-  // Fabric, nodes, collectives, storage.
   add(fabric_checks());
   add(node_checks());
   add(collective_checks());
@@ -22,15 +16,10 @@ std::vector<Check> all_checks() {
   return checks;
 }
 
-Fault stranger(std::string_view host, const EvidenceFile& file) {
-  return {{.code = "unknown-host",
-           .subject = host.empty() ? file.path : std::string(host),
-           .message = host.empty() ? "nothing tells which of the design's nodes this file is of"
-                                   : fmt::format("the design has no node for the host `{}`",
-                                                 abbreviate(host)),
-           .remedy = host.empty() ? "keep it as `nodes/HOST/FILE`"
-                                  : "give the site's names as `cluster.host_names`, and plan again",
-           .location = {make_source(file.path, "")}}};
+std::optional<int> Examination::node_of(std::string_view host, const EvidenceFile& file) {
+  const std::optional<int> node = host.empty() ? roster.admit(file) : roster.admit(host);
+  if (!node) strangers.add(host, file);
+  return node;
 }
 
 }  // namespace railyard

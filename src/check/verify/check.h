@@ -1,6 +1,7 @@
 // One check of a built cluster against its design. Each is a column of the sign-off table.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include "check/format.h"
 #include "check/verify/evidence.h"
 #include "check/verify/roster.h"
+#include "check/verify/strange_hosts.h"
 
 namespace railyard {
 
@@ -19,13 +21,17 @@ struct Examination {
   const Design& design;
   const ReadingHints& hints;
   Roster& roster;
+  StrangeHosts& strangers;
+
+  // The node of a host, or of the file if `host` is empty. If there is none, `verify` reports that.
+  std::optional<int> node_of(std::string_view host, const EvidenceFile& file);
 };
 
 // The message gives the place, and what was expected against what was seen.
 struct Fault {
   Finding finding;
-  std::vector<int> nodes{};  // whose sign-off it holds up
-  bool damaged = false;      // as one of `unreadable`, but the file is known to be of those nodes
+  std::vector<int> nodes{};  // that it is of; none for a fault of the whole cluster
+  bool is_gap = false;  // a part of the check has no evidence: an error if the check is required
 };
 
 struct CheckResult {
@@ -44,10 +50,11 @@ struct CheckResult {
 struct Check {
   std::string_view name;  // one short word; `--require` takes it
   std::vector<std::string_view> formats;
-  // Why the design has nothing for this check; empty if it has.
-  std::string (*irrelevance)(const Design& design);
+  std::string_view evidence;  // what to ask the user for: "the output of `dmesg`"
   // Has at least one file. If it finds nothing in them to judge, it leaves the result empty.
   CheckResult (*run)(Examination& examination, std::span<const EvidenceFile> files);
+  // Why the design has nothing for this check; empty if it has. Null if every design has.
+  std::string (*irrelevance)(const Design& design) = nullptr;
   bool only_if_given = false;  // its files are about the others, so their absence is no gap
 };
 
@@ -58,8 +65,5 @@ std::vector<Check> fabric_checks();
 std::vector<Check> node_checks();
 std::vector<Check> collective_checks();
 std::vector<Check> storage_checks();
-
-// The error for evidence of a host for which the roster has no node.
-Fault stranger(std::string_view host, const EvidenceFile& file);
 
 }  // namespace railyard

@@ -66,6 +66,12 @@ Result<TextStream> EvidenceFile::open() const {
   return TextStream::open(path, kLargestEvidence);
 }
 
+std::string host_of_folder(const std::string& path) {
+  std::error_code ignored;
+  const fs::path folder = fs::absolute(path, ignored).lexically_normal().parent_path();
+  return folder.parent_path().filename() == "nodes" ? folder.filename().string() : "";
+}
+
 Result<Gathered> gather_evidence(const std::vector<std::string>& paths) {
   Gathered gathered;
   Findings errors;
@@ -90,6 +96,10 @@ Result<Gathered> gather_evidence(const std::vector<std::string>& paths) {
     }
   }
   if (!errors.empty()) return fail(std::move(errors));
+  for (Finding& error : gathered.unreadable) {
+    if (error.code == "unknown-format")
+      error.remedy = "run its step again; if it is no evidence, move it out of the folder";
+  }
   return gathered;
 }
 

@@ -20,6 +20,9 @@ struct EvidenceFile {
   Result<TextStream> open() const;
 };
 
+// `HOST` of `nodes/HOST/FILE`, or nothing.
+std::string host_of_folder(const std::string& path);
+
 struct Gathered {
   std::vector<EvidenceFile> files;  // in the order given, and a folder's by path
   Findings unreadable;              // of the files within folders

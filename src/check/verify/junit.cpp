@@ -36,14 +36,12 @@ class Suite {
     }
     std::string body = details.empty() ? "" : "<system-out>" + details + "</system-out>";
     if (mark >= Mark::kMissing) {
-      const auto error = std::ranges::find(findings, Severity::kError, &Finding::severity);
-      const bool told = error != findings.end();
-      body = fmt::format(R"(<failure type="{}" message="{}">{}</failure>)",
-                         told ? xml_text((*error)->code) : "partial-evidence",
-                         told ? xml_text((*error)->message) : "there is no evidence of this node",
-                         details);
+      const Finding& gravest = **std::ranges::min_element(findings, {}, &Finding::severity);
+      body = fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", xml_text(gravest.code),
+                         xml_text(gravest.message), details);
       ++failures_;
-    } else if (mark < Mark::kPass) {
+    } else if (mark < Mark::kPass || mark == Mark::kHeld) {
+      if (mark == Mark::kHeld) why = "held by a fault of the whole cluster";
       body = fmt::format(R"(<skipped message="{}"/>)", xml_text(why.empty() ? "no evidence" : why));
       ++skipped_;
     }

@@ -41,14 +41,26 @@ class Roster {
   // Notes that the site uses the design's names, if this path holds one.
   void notice(const EvidenceFile& file);
 
+  bool uses_our_names() const { return uses_our_names_; }
+  // Whether `admit` has given a host, or a file that names none, the next free node.
+  bool has_guessed() const { return has_guessed_; }
+  // Forgets which host and file is which node, but not that the site uses the design's names.
+  void start_again();
+
  private:
-  std::optional<int> named_in(const std::string& path) const;
+  struct Match {
+    int node;
+    bool by_our_name;
+  };
+  const Match* match_of(std::string_view host) const;
+  const Match* named_in(const std::string& path) const;
 
   std::vector<std::string> nodes_;
   std::vector<std::string> aliases_;
-  std::unordered_map<std::string, int> by_key_;
+  std::unordered_map<std::string, Match> by_key_;
   std::map<std::string_view, std::map<std::string, int>> nameless_;  // by format, then path
   bool uses_our_names_ = false;
+  bool has_guessed_ = false;
   int next_free_ = 0;
 };
 

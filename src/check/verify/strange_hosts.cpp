@@ -1,24 +1,49 @@
 #include "check/verify/strange_hosts.h"
 
-#include <filesystem>
+#include <fmt/core.h>
 
+#include "base/encoding.h"
 #include "base/format.h"
+#include "base/text.h"
+#include "readers/hostlist.h"
 
 namespace railyard {
 
 void StrangeHosts::add(std::string_view host, const EvidenceFile& file) {
-  const std::filesystem::path folder = std::filesystem::path(file.path).parent_path();
-  const bool by_folder = host.empty() && folder.parent_path().filename() == "nodes";
-  const std::string name = by_folder ? folder.filename().string() : std::string(host);
-  if (seen_.empty()) first_ = stranger(name, file);
-  seen_.insert(name.empty() ? file.path : name);
+  const std::string name = host.empty() ? host_of_folder(file.path) : std::string(host);
+  if (name.empty()) {
+    nameless_files_.insert(file.path);
+    return;
+  }
+  if (hosts_.empty()) first_file_ = file.path;
+  hosts_.insert(name);
 }
 
-void StrangeHosts::report(std::vector<Fault>& faults) const {
-  if (seen_.empty()) return;
-  faults.push_back(first_);
-  if (seen_.size() == 1) return;
-  faults.back().finding.message += " (and " + format_integer(std::ssize(seen_) - 1) + " more)";
+Findings StrangeHosts::findings() const {
+  Findings findings;
+  if (!hosts_.empty()) {
+    const std::string list = abbreviate(compress_hostlist({hosts_.begin(), hosts_.end()}), 200);
+    findings.push_back({.code = "unknown-host",
+                        .subject = list,
+                        .message = fmt::format("the design has no node for {}: `{}`",
+                                               counted(std::ssize(hosts_), "host"), list),
+                        .remedy =
+                            "leave out what is not of this cluster; or give the site's names as "
+                            "`cluster.host_names`, and plan again",
+                        .location = {make_source(first_file_, "")}});
+  }
+  if (!nameless_files_.empty()) {
+    const std::string& first = *nameless_files_.begin();
+    const int64_t more = std::ssize(nameless_files_) - 1;
+    findings.push_back({.code = "unknown-host",
+                        .subject = first,
+                        .message = fmt::format(
+                            "nothing tells which of the design's nodes this file is of{}",
+                            more > 0 ? fmt::format(" (and {})", counted(more, "more file")) : ""),
+                        .remedy = "keep a node's files as `nodes/HOST/FILE`",
+                        .location = {make_source(first, "")}});
+  }
+  return findings;
 }
 
 }  // namespace railyard

@@ -1,11 +1,12 @@
-// Hosts for which the roster has no node. However many there are, they have one cause.
+// Evidence for which the roster has no node. However much there is, and whichever checks meet it,
+// it has one cause for the hosts that are named and one for the files that name none.
 #pragma once
 
 #include <set>
 #include <string>
-#include <vector>
 
-#include "check/verify/check.h"
+#include "base/natural_order.h"
+#include "check/verify/evidence.h"
 
 namespace railyard {
 
@@ -13,11 +14,12 @@ class StrangeHosts {
  public:
   // `host` is empty if the file does not name it.
   void add(std::string_view host, const EvidenceFile& file);
-  void report(std::vector<Fault>& faults) const;
+  Findings findings() const;
 
  private:
-  std::set<std::string> seen_;
-  Fault first_;
+  std::set<std::string, NaturalOrder> hosts_;
+  std::string first_file_;  // of those hosts
+  std::set<std::string> nameless_files_;
 };
 
 }  // namespace railyard

@@ -7,54 +7,40 @@
 
 #include "base/files.h"
 #include "base/format.h"
-#include "base/suggest.h"
 #include "base/text.h"
 #include "base/text_table.h"
 #include "cli/commands.h"
+#include "cli/finding_flags.h"
 #include "cli/output_file.h"
-#include "cli/reading_hints.h"
 #include "cli/views/page.h"
 
 namespace railyard {
 namespace {
 
-Result<std::vector<std::string>> ignored_codes(const Arguments& arguments) {
-  std::vector<std::string> known;
-  for (const AuditCode& each : audit_codes()) known.emplace_back(each.code);
-  std::vector<std::string> ignored = listed(arguments, "--ignore");
-  for (const std::string& code : ignored) {
-    if (std::ranges::count(known, code) > 0) continue;
-    return fail({.code = "usage",
-                 .subject = "--ignore",
-                 .message = fmt::format("no finding has the code `{}`", abbreviate(code)),
-                 .remedy = suggest(code, known)});
-  }
-  return ignored;
-}
-
-int64_t count_of(const Audit& result, Severity severity) {
-  return std::ranges::count(result.findings, severity, &Finding::severity);
+std::vector<std::string> code_names() {
+  std::vector<std::string> names;
+  for (const AuditCode& each : audit_codes()) names.emplace_back(each.code);
+  return names;
 }
 
 std::string verdict(const TerraformFile& file, const Audit& result) {
   const std::string_view noun = file.format == "plan" ? "plan" : "state";
-  const int64_t errors = count_of(result, Severity::kError);
-  const int64_t warnings = count_of(result, Severity::kWarning);
-  std::string words = errors > 0
-                          ? fmt::format("The {} does not pass: {}", noun, counted(errors, "error"))
-                          : fmt::format("What was judged of the {} passes", noun);
-  if (errors == 0 && result.judged.empty())
-    words = fmt::format("Nothing in the {} was judged", noun);
-  if (warnings > 0) words += ", with " + counted(warnings, "warning");
+  const std::string faults = faults_in_words(result.findings);
+  std::string words = fmt::format("The {} does not pass: {}", noun, faults);
+  if (result.passed) {
+    words = result.judged.empty() ? fmt::format("Nothing in the {} was judged", noun)
+                                  : fmt::format("What was judged of the {} passes", noun);
+    if (!faults.empty()) words += ", with " + faults;
+  }
   words +=
       fmt::format(". Judged: {} of {}.", format_integer(std::ssize(result.judged)),
                   counted(std::ssize(result.judged) + std::ssize(result.unjudged), "resource"));
-  if (result.ignored > 0) words += fmt::format(" Ignored: {}.", counted(result.ignored, "finding"));
-  return words;
+  return words + ignored_in_words(result.ignored);
 }
 
 std::string findings_table(const Audit& result) {
   TextTable table("rlll");
+  table.add({"Count", "Severity", "Code", "Meaning"});
   for (const Severity severity : {Severity::kError, Severity::kWarning}) {
     for (const AuditCode& code : audit_codes()) {
       const int64_t count = std::ranges::count_if(result.findings, [&](const Finding& each) {
@@ -119,7 +105,7 @@ Value audit_to_value(const TerraformFile& file, const Audit& result) {
        {"format", file.format},
        {"terraform_format_version", file.format_version},
        {"terraform_version", file.terraform_version},
-       {"passed", !has_errors(result.findings)},
+       {"passed", result.passed},
        {"managed_resources", managed},
        {"data_sources", std::ranges::count(file.resources, true, &TerraformResource::is_data)},
        {"resources_by_type", by_type},
@@ -131,40 +117,40 @@ Value audit_to_value(const TerraformFile& file, const Audit& result) {
 
 Outcome run_audit(const Arguments& arguments) {
   const std::string path = *arguments.one("TERRAFORM_JSON");
-  const auto ignored =
-      check_output(arguments, {path}, "--sarif").and_then([&] { return ignored_codes(arguments); });
-  if (!ignored) return failure(ignored.error());
+  const auto policy = check_output(arguments, {path}, "--sarif").and_then([&] {
+    return policy_of(arguments, code_names());
+  });
+  if (!policy) return failure(policy.error());
   Result<TextStream> text = TextStream::open(path, kLongestLine);
   if (!text) return failure(text.error());
   const Result<TerraformFile> file = read_terraform(*text);
   if (!file) return failure(file.error());
 
-  const Audit result = audit(*file, *ignored);
+  const Audit result = audit(*file, *policy);
   if (const std::optional<std::string> sarif = arguments.one("--sarif")) {
     const Result<void> saved = write_atomically(*sarif, audit_sarif(result));
     if (!saved) return failure(saved.error(), result.findings);
   }
-  const bool faulty =
-      arguments.has("--strict") ? !result.findings.empty() : has_errors(result.findings);
-  return {faulty ? ExitCode::kFault : ExitCode::kSuccess, audit_view(*file, result),
+  return {result.passed ? ExitCode::kSuccess : ExitCode::kFault, audit_view(*file, result),
           audit_to_value(*file, result), result.findings};
 }
 
 }  // namespace
 
 Command audit_command() {
-  return {
-      .name = "audit",
-      .summary = "Find what endangers training data and weights in a Terraform plan or state",
-      .example =
-          "tofu plan -out=plan && tofu show -json plan | railyard audit -\n"
-          "railyard audit terraform.tfstate --sarif audit.sarif",
-      .options = {{"TERRAFORM_JSON", "",
-                   "the output of `show -json`, or a state file; gzip too, or - for stdin", true},
-                  {"--ignore", "CODE", "leave out the findings with this code", false, true},
-                  {"--strict", "", "exit 4 on a warning too, such as a value that is unknown"},
-                  {"--sarif", "FILE", "also save the findings for GitHub's code scanning"}},
-      .run = run_audit};
+  return {.name = "audit",
+          .summary = "Find what endangers training data and weights in a Terraform plan or state",
+          .example =
+              "tofu plan -out=plan && tofu show -json plan | railyard audit -\n"
+              "railyard audit terraform.tfstate --sarif audit.sarif",
+          .options = {{"TERRAFORM_JSON", "",
+                       "the output of `show -json`, or a state file; plain or gzip, or - for stdin",
+                       true},
+                      ignore_option(),
+                      strict_option(),
+                      {"--sarif", "FILE",
+                       "also save the findings as SARIF, for GitHub's code scanning"}},
+          .run = run_audit};
 }
 
 }  // namespace railyard

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -7,7 +8,9 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/text_table.h"
+#include "check/finding_codes.h"
 #include "cli/commands.h"
+#include "cli/finding_flags.h"
 #include "cli/output_file.h"
 #include "cli/reading_hints.h"
 #include "cli/views/page.h"
@@ -21,6 +24,21 @@ std::vector<std::string> format_names() {
   std::vector<std::string> names;
   for (const Format& format : all_formats()) names.emplace_back(format.name);
   return names;
+}
+
+std::vector<std::string> all_codes() {
+  std::vector<std::string> codes = cluster_codes();
+  std::ranges::move(accounting_codes(), std::back_inserter(codes));
+  return codes;
+}
+
+Result<TextStream> open_file(const std::string& path) {
+  if (std::error_code ignored; !std::filesystem::is_directory(path, ignored))
+    return TextStream::open(path, kLargestEvidence);
+  return fail({.code = "usage",
+               .subject = path,
+               .message = fmt::format("`{}` is a folder, and `inspect` reads one file", path),
+               .remedy = "name a file in it, or give the folder to `railyard verify DESIGN DIR`"});
 }
 
 Result<const Format*> format_for(TextStream& text, const Arguments& arguments) {
@@ -54,15 +72,17 @@ std::string table_text(const SummaryTable& summary) {
 Result<void> save_topology(const Inspection& inspection, const std::string& path) {
   if (!inspection.topology.empty()) return write_atomically(path, inspection.topology);
   return fail({.code = "usage",
-               .subject = "--topology",
+               .subject = "--topology-conf",
                .message = "this file does not show which hosts are on which switches",
                .remedy = "give the output of `ibnetdiscover`, in which adapters name their hosts"});
 }
 
 Outcome run_inspect(const Arguments& arguments) {
-  if (const auto apart = check_output(arguments, arguments.all("FILE"), "--topology"); !apart)
+  if (const auto apart = check_output(arguments, arguments.all("FILE"), "--topology-conf"); !apart)
     return failure(apart.error());
-  Result<TextStream> text = TextStream::open(*arguments.one("FILE"), kLargestEvidence);
+  const Result<FindingPolicy> policy = policy_of(arguments, all_codes());
+  if (!policy) return failure(policy.error());
+  Result<TextStream> text = open_file(*arguments.one("FILE"));
   if (!text) return failure(text.error());
   const Result<const Format*> format = format_for(*text, arguments);
   if (!format) return failure(format.error());
@@ -76,31 +96,32 @@ Outcome run_inspect(const Arguments& arguments) {
                   .json = Value::map({{"file", text->name()}, {"format", (*format)->name}}),
                   .findings = std::move(inspection->findings)};
   for (const SummaryTable& table : inspection->tables) outcome.text += table_text(table);
-  if (const std::optional<std::string> path = arguments.one("--topology")) {
+  if (const std::optional<std::string> path = arguments.one("--topology-conf")) {
     if (const auto saved = save_topology(*inspection, *path); !saved) return failure(saved.error());
     outcome.text += '\n' + paragraph(fmt::format("Wrote {}.", *path));
   }
   merge(outcome.json, inspection->json);
-  const bool faulty = std::ranges::any_of(
-      outcome.findings, [](const Finding& each) { return each.severity != Severity::kInfo; });
-  if (faulty && arguments.has("--strict")) outcome.code = ExitCode::kFault;
+  apply_policy(*policy, outcome);
   return outcome;
 }
 
 }  // namespace
 
 Command inspect_command() {
-  return {
-      .name = "inspect",
-      .summary = "Summarise a log, a fabric dump or a node's report, and find its faults",
-      .example = "railyard inspect all_reduce.log\nibnetdiscover | railyard inspect -",
-      .options = {{"FILE", "", "plain or gzip, or - for stdin; its format is recognised", true},
-                  {"--format", "NAME", "read it as this: " + list_in_words(format_names(), "or")},
-                  columns_option(),
-                  collective_option(),
-                  {"--topology", "OUT", "write Slurm's topology.conf from a fabric dump"},
-                  {"--strict", "", "exit 4 if it shows a fault"}},
-      .run = run_inspect};
+  return {.name = "inspect",
+          .summary = "Summarise a log, a fabric dump or a node's report, and find its faults",
+          .example = "railyard inspect all_reduce.log\nibnetdiscover | railyard inspect -",
+          .options = {{"FILE", "", "a tool's output, plain or gzip, or - for stdin", true},
+                      {"--format", "NAME",
+                       "the file's format, if it is not recognised: " +
+                           list_in_words(format_names(), "or")},
+                      columns_option(),
+                      collective_option(),
+                      {"--topology-conf", "FILE",
+                       "also save Slurm's topology.conf, made from a fabric dump"},
+                      ignore_option(),
+                      strict_option()},
+          .run = run_inspect};
 }
 
 }  // namespace railyard

@@ -1,12 +1,12 @@
 #include "check/spend/spend.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "check/finding_codes.h"
 #include "cli/commands.h"
 #include "cli/design_input.h"
+#include "cli/finding_flags.h"
 #include "cli/reading_hints.h"
 #include "cli/views/spend_view.h"
 
@@ -78,6 +78,8 @@ Outcome run_spend(const Arguments& arguments) {
   const BookOptions options = flags.books();
   BlendRequest request = flags.blend();
   if (!flags.errors().empty()) return failure(flags.errors());
+  const Result<FindingPolicy> policy = policy_of(arguments, accounting_codes());
+  if (!policy) return failure(policy.error());
 
   std::optional<Design> design;
   if (const std::optional<std::string> path = arguments.one("--design")) {
@@ -91,10 +93,10 @@ Outcome run_spend(const Arguments& arguments) {
   if (!books) return failure(books.error(), findings);
 
   SpendReport report = report_spend(*books, request, findings);
-  const bool over = std::ranges::any_of(
-      findings, [](const Finding& each) { return each.code.ends_with("over-budget"); });
-  return {over && arguments.has("--strict") ? ExitCode::kFault : ExitCode::kSuccess,
-          spend_view(report, design.has_value()), std::move(report.json), std::move(findings)};
+  Outcome outcome{ExitCode::kSuccess, spend_view(report, design.has_value()),
+                  std::move(report.json), std::move(findings)};
+  apply_policy(*policy, outcome);
+  return outcome;
 }
 
 }  // namespace
@@ -106,19 +108,21 @@ Command spend_command() {
       .example =
           "railyard spend focus-*.csv.gz\nrailyard spend focus-*.csv.gz sacct.txt --design "
           "design.json",
-      .options = {{"FILE", "",
-                   "FOCUS, OCI or Azure cost exports, and sacct's output; plain or gzip", true,
-                   true},
-                  {"--design", "DESIGN", "for its budget, credits, GPU and prices"},
-                  {"--strict", "", "exit 4 if the spend or its forecast is over the budget"},
-                  {"--tag", "KEY", "break down by these tags only", false, true},
-                  {"--gpus-in", "TEXT=N", "a machine whose description holds TEXT has N GPUs",
-                   false, true},
-                  {"--gpu", "ID", "for the blend; by default the design's, or the one most billed"},
-                  {"--horizon", "TIME", "of the blend; by default the design's, or a year"},
-                  {"--rent-only", "", "leave buying out of the blend"},
-                  {"--dates", "ORDER", "day-first or month-first, where 2/9/2024 could be either"},
-                  columns_option()},
+      .options =
+          {{"FILE", "", "FOCUS, OCI or Azure cost exports, and sacct's output; plain or gzip", true,
+            true},
+           {"--design", "DESIGN", "the design whose budget, credits, GPU and prices apply"},
+           {"--tag", "KEY", "a tag to break the cost down by (default all)", false, true},
+           {"--gpus-in", "TEXT=N",
+            "count N GPUs in a machine whose description on the bill holds TEXT", false, true},
+           {"--gpu", "NAME", "the GPU of the blend (default the design's, or the one most billed)"},
+           {"--horizon", "TIME",
+            "the time that the blend covers (default the design's, or 1 year)"},
+           {"--rent-only", "", "leave buying out of the blend"},
+           {"--dates", "NAME", "how to read a date such as 2/9/2024: day-first or month-first"},
+           columns_option(),
+           ignore_option(),
+           strict_option()},
       .run = run_spend};
 }
 

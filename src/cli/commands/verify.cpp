@@ -1,5 +1,6 @@
 #include "check/verify/verify.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <fmt/core.h>
@@ -7,8 +8,11 @@
 #include "base/files.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "check/collectives/collective_run.h"
+#include "check/finding_codes.h"
 #include "cli/commands.h"
 #include "cli/design_input.h"
+#include "cli/finding_flags.h"
 #include "cli/output_file.h"
 #include "cli/reading_hints.h"
 #include "cli/views/verify_view.h"
@@ -23,9 +27,9 @@ std::vector<std::string> check_names() {
 }
 
 Result<std::vector<std::string>> required_checks(const Arguments& arguments) {
-  const std::vector<std::string> required = listed(arguments, "--require");
   std::vector<std::string> known = check_names();
   known.emplace_back("all");
+  std::vector<std::string> required = listed(arguments, "--require");
   for (const std::string& name : required) {
     if (std::ranges::count(known, name) > 0) continue;
     return fail({.code = "usage",
@@ -33,12 +37,27 @@ Result<std::vector<std::string>> required_checks(const Arguments& arguments) {
                  .message = fmt::format("there is no check `{}`", abbreviate(name)),
                  .remedy = suggest(name, known)});
   }
-  return std::ranges::count(required, "all") > 0 ? known : required;
+  if (std::ranges::count(required, "all") == 0) return required;
+  for (const Check& check : all_checks()) {
+    if (!check.only_if_given) required.emplace_back(check.name);
+  }
+  return required;
+}
+
+Result<VerifyOptions> options_of(const Arguments& arguments) {
+  const ReadingHints hints = hints_of(arguments);
+  if (const auto collective = hinted_collective(hints); !collective)
+    return fail(collective.error());
+  const Result<FindingPolicy> policy = policy_of(arguments, cluster_codes());
+  if (!policy) return fail(policy.error());
+  return required_checks(arguments).map([&](const std::vector<std::string>& required) {
+    return VerifyOptions{hints, *policy, required};
+  });
 }
 
 // A damaged file that was named itself is bad input. Within a folder it is one more fault.
 ExitCode exit_code_of(const Verification& verification, const std::vector<std::string>& paths) {
-  if (verification.passed()) return ExitCode::kSuccess;
+  if (verification.passed) return ExitCode::kSuccess;
   std::error_code ignored;
   const auto is_folder = [&](const std::string& path) {
     return std::filesystem::is_directory(path, ignored);
@@ -51,18 +70,16 @@ Outcome run_verify(const Arguments& arguments) {
   const std::vector<std::string> paths = arguments.all("FILE");
   std::vector<std::string> inputs = paths;
   inputs.push_back(*arguments.one("DESIGN"));
-  const auto required = check_output(arguments, inputs, "--junit").and_then([&] {
-    return required_checks(arguments);
-  });
-  if (!required) return failure(required.error());
+  const auto options =
+      check_output(arguments, inputs, "--junit").and_then([&] { return options_of(arguments); });
+  if (!options) return failure(options.error());
   Findings on_the_plan;  // which say nothing of the built cluster
   const DesignOrOutcome design = open_design(inputs.back(), on_the_plan);
   if (!design) return design.error();
   const Result<Gathered> evidence = gather_evidence(paths);
   if (!evidence) return failure(evidence.error());
 
-  const Verification verification =
-      verify(*design, *evidence, {hints_of(arguments), listed(arguments, "--ignore"), *required});
+  const Verification verification = verify(*design, *evidence, *options);
   if (const std::optional<std::string> path = arguments.one("--junit")) {
     const Result<void> saved = write_atomically(*path, junit_xml(verification, design->spec.name));
     if (!saved) return failure(saved.error(), verification.findings());
@@ -82,10 +99,12 @@ Command verify_command() {
           .options = {design_option(),
                       {"FILE", "", "the acceptance job's folder, or files that `inspect` reads",
                        true, true},
-                      {"--require", "CHECK,...",
-                       "fail without evidence for `all`, or for: " + join(check_names(), ", "),
+                      {"--require", "NAME",
+                       "a check that fails without evidence: all, " +
+                           list_in_words(check_names(), "or"),
                        false, true},
-                      {"--ignore", "CODE", "leave out the findings with this code", false, true},
+                      ignore_option(),
+                      strict_option(),
                       {"--junit", "FILE", "also save the result as JUnit XML"},
                       collective_option()},
           .run = run_verify};

@@ -99,10 +99,11 @@ class CurrencyTables {
       for (const auto& [key, spend] : each->tags) keys[key] += spend.tagged;
       for (const auto& [month, amounts] : each->months()) months[month] += amounts;
     }
-    tables.push_back(table("provider", cut(largest_first(names), kMostLines)));
-    tables.push_back(table("month", cut({months.begin(), months.end()}, kMostMonths)));
-    if (categories.size() > 1) tables.push_back(table("kind of charge", largest_first(categories)));
-    tables.push_back(table("service", cut(largest_first(services), kMostLines)));
+    tables.push_back(table("provider", "Provider", cut(largest_first(names), kMostLines)));
+    tables.push_back(table("month", "Month", cut({months.begin(), months.end()}, kMostMonths)));
+    if (categories.size() > 1)
+      tables.push_back(table("kind of charge", "Kind", largest_first(categories)));
+    tables.push_back(table("service", "Service", cut(largest_first(services), kMostLines)));
     Lines ranked = largest_first(keys);
     ranked.resize(std::min(ranked.size(), kMostTagKeys));
     for (const auto& [key, tagged] : ranked) tables.push_back(tag_table(key, tagged));
@@ -129,15 +130,15 @@ class CurrencyTables {
     }
     Lines lines = cut(largest_first(values), kMostTagValues);
     if (tagged.rows < total_.rows) lines.emplace_back("without this tag", total_ - tagged);
-    return table(fmt::format("the tag `{}`", abbreviate(key)), lines);
+    return table(fmt::format("the tag `{}`", abbreviate(key)), "Value", lines);
   }
 
-  SummaryTable table(std::string_view by, const Lines& lines) const {
+  SummaryTable table(std::string_view by, const char* heading, const Lines& lines) const {
     const bool differs = std::ranges::any_of(
         lines, [](const auto& line) { return line.second.billed != line.second.effective; });
     SummaryTable summary{fmt::format("{} by {}", providers_.front()->currency, by),
                          "lrrr",
-                         {{"", "Billed", "Share", differs ? "Effective" : ""}}};
+                         {{heading, "Billed", "Share", differs ? "Effective" : ""}}};
     for (const auto& [name, amounts] : lines) {
       const double whole = total_.billed.approximate();
       summary.rows.push_back(

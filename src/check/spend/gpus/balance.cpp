@@ -72,6 +72,15 @@ GpuBalance balance_of(const Ledger& ledger, const JobUse& use, const Design* des
     return balance;
   }
   balance.shared = {span, paid.amount_in(span), use.busy.amount_in(span)};
+  // An export does not say which days it is of, so a cluster that stands empty looks like its end.
+  if (const double outside = paid.amount_in(billed) - balance.shared->paid; outside >= 1) {
+    warnings.push_back(
+        {Severity::kWarning, "paid-without-jobs", "gpus",
+         fmt::format("the jobs ran from {}; {} GPU-hours of other days are paid for, and are in "
+                     "neither the idle time nor the blend",
+                     in_dates(worked), format_number(outside)),
+         "if sacct's export covers those days, they were idle too; if not, export them"});
+  }
   if (balance.shared->allocated > kMostAllocatedOfPaid * balance.shared->paid) {
     warnings.push_back(
         {Severity::kWarning, "allocated-over-paid", "gpus",

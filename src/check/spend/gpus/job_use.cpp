@@ -32,7 +32,7 @@ class JobSummary {
   JobSummary(const JobUse& use, const std::optional<GpuHourPrice>& price)
       : use_(use), price_(price) {}
 
-  void add_list(Inspection& summary, const char* key, const char* by,
+  void add_list(Inspection& summary, const char* key, const char* heading,
                 const std::map<std::string, HeldTime>& named) const {
     Holders holders(named.begin(), named.end());
     std::ranges::sort(holders, {}, [](const auto& each) {
@@ -42,7 +42,7 @@ class JobSummary {
     for (const auto& [name, held] : holders) list.push(value_of(name, held));
     summary.json.set(key, std::move(list));
     if (!named.empty() && (named.size() > 1 || !named.contains("(none)")))
-      summary.tables.push_back(table_of(by, holders));
+      summary.tables.push_back(table_of(heading, holders));
   }
 
   std::string headline() const {
@@ -53,7 +53,7 @@ class JobSummary {
     std::string text =
         fmt::format("{} held {} GPU-hours", counted(total.jobs, "job"), hours(total.allocated));
     if (use_.has_states && total.allocated > Seconds{}) {
-      text += fmt::format(", and lost {} ({}) by failing", hours(total.lost),
+      text += fmt::format(", and lost up to {} ({}) by failing", hours(total.lost),
                           format_percent(total.lost / total.allocated));
     }
     if (use_.running.jobs > 0) {
@@ -76,10 +76,10 @@ class JobSummary {
     return value;
   }
 
-  SummaryTable table_of(const char* by, const Holders& holders) const {
-    SummaryTable table{fmt::format("GPU-hours by {}", by),
+  SummaryTable table_of(const char* heading, const Holders& holders) const {
+    SummaryTable table{fmt::format("GPU-hours by {}", lower(heading)),
                        "lrrrrr",
-                       {{"", "Jobs", "Allocated", "Share", use_.has_states ? "Lost" : "",
+                       {{heading, "Jobs", "Allocated", "Share", use_.has_states ? "Lost" : "",
                          price_ ? "About, in " + price_->currency : ""}}};
     const auto add_row = [&](const std::string& name, const HeldTime& held) {
       const Seconds all = use_.total.allocated;
@@ -135,9 +135,9 @@ Inspection summarise_jobs(const JobUse& use, const std::optional<GpuHourPrice>& 
            {"running_jobs_with_gpus", use.running.jobs},
            {"gpu_seconds", use.total.allocated / kSecond},
            {"lost_gpu_seconds", use.has_states ? Value(use.total.lost / kSecond) : Value()}})};
-  writer.add_list(summary, "accounts", "account", use.accounts);
-  writer.add_list(summary, "users", "user", use.users);
-  writer.add_list(summary, "states", "state", use.states);
+  writer.add_list(summary, "accounts", "Account", use.accounts);
+  writer.add_list(summary, "users", "User", use.users);
+  writer.add_list(summary, "states", "State", use.states);
   if (use.jobs == 0 && use.records > 0) {
     summary.findings.push_back(
         {Severity::kWarning, "only-steps", "JobID",

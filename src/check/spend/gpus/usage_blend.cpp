@@ -142,7 +142,7 @@ std::optional<UsageBlend> blend_for_usage(const Ledger& ledger, const JobUse& us
                 "add an offer or a quote to the design's spec");
   }
   if (observed < kShortUsage) {
-    notes.push_back({Severity::kWarning, "short-usage", "blend",
+    notes.push_back({Severity::kInfo, "short-usage", "blend",
                      fmt::format("the blend repeats only {} of usage for {}",
                                  format_duration(observed), format_duration(horizon)),
                      "give a month or more before you commit"});
