@@ -137,6 +137,14 @@ TEST(Wiring, ASavedNetworkThatWasEditedIsRefused) {
   }
 }
 
+TEST(Wiring, EachTierMustStateItsOwnCables) {
+  Network network = size_clos({.nodes = 304, .shape = {.last_unit = LastUnit::kTrimmed}}).value();
+  EXPECT_TRUE(can_be_wired(network));
+  ++network.tiers[1].cables;
+  --network.tiers[2].cables;
+  EXPECT_FALSE(can_be_wired(network));
+}
+
 TEST(Networks, TheStepModelSeesTheUnitOrPodAndItsUplinks) {
   const Equipment equipment = test::owned_equipment();
   const auto seen = [&](int nodes, const FabricOptions& fabric) {

@@ -5,6 +5,7 @@
 
 #include "base/arithmetic.h"
 #include "base/digits.h"
+#include "base/text.h"
 #include "cluster/fabric/wiring.h"
 
 namespace railyard {
@@ -52,9 +53,9 @@ std::optional<int> port_named(const Network& network, const NetworkTier& tier,
   const int ports = port_count(network, tier);
   const bool splits = tier.legs > 1 || ports > tier.cages;
   const bool is_cumulus = spelling.starts_with("swp");
-  // A spreadsheet turns `1/2` into `2-Jan`.
-  const bool is_date = spelling.find('-') != std::string::npos;
-  if (numbers.empty() || numbers.size() > 3 || is_date) return std::nullopt;
+  if (numbers.empty() || numbers.size() > 3) return std::nullopt;
+  // A spreadsheet turns `1/2` into `2-Jan`, or in German into `02. Jan`.
+  if (spelling.find('-') != std::string::npos || !is_digit(spelling.back())) return std::nullopt;
   if (is_cumulus && numbers.size() == 2) ++numbers[1];
   if (numbers.size() == 1 && tier.legs > 1 && !is_cumulus)
     return port_numbered(network, tier, numbers[0]);

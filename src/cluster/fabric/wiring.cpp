@@ -115,6 +115,18 @@ bool rule_applies(const Network& n) {
          n.last_pod_uplinks % group_cores == 0;
 }
 
+// Found without a walk, which then takes no longer than the stated counts suggest.
+bool states_its_cables(const Network& n) {
+  int64_t cables = int64_t{n.nodes} * n.node_ports.count + n.extra_links;
+  for (const NetworkTier& tier : n.tiers) {
+    if (tier.cables != cables) return false;
+    cables = int64_t{tier.switches} * tier.up_ports;
+    if (tier.role != TierRole::kSpine || n.last_pod_uplinks == 0) continue;
+    cables -= int64_t{tier.switches} / n.pods() * (tier.up_ports - n.last_pod_uplinks);
+  }
+  return true;
+}
+
 bool exists(const Network& network, const PortId& end) {
   if (end.level == Level::kNode) {
     return end.device < network.nodes && end.port < network.node_ports.count;
@@ -144,7 +156,7 @@ void for_each_cable(const Network& network, const CableVisitor& visit) {
 bool can_be_wired(const Network& network) {
   const CableMap& map = network.cable_map;
   if (network.tiers.empty()) return map.empty();
-  if (!rule_applies(network)) return false;
+  if (!rule_applies(network) || (map.empty() && !states_its_cables(network))) return false;
   if (!map.empty() && (std::ssize(map.switch_names) != network.switches() ||
                        std::ssize(map.nic_names) != network.node_ports.count)) {
     return false;
