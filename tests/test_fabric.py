@@ -43,6 +43,11 @@ def test_reports_every_bad_flag_at_once(railyard):
         "--nodes", "--rails", "--switch-ports", "--oversubscription"]
 
 
+def test_growth_is_to_a_size_and_not_by_one(railyard):
+    (finding,) = railyard.json(*flags(128), "--grow-to", 64, code=2)["findings"]
+    assert finding["subject"] == "--grow-to"
+
+
 def test_a_cluster_beyond_three_tiers_is_infeasible(railyard):
     (finding,) = railyard.json(*flags(16384), code=3)["findings"]
     assert "8,192 nodes" in finding["message"]

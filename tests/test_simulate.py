@@ -63,7 +63,7 @@ def test_the_planner_allows_for_hashing_and_thin_uplinks(railyard, fabric, layou
     ["--slow", "leaf001=0.2"],
     ["--loss", "2%"],
     ["--routing", "ecmp", "--queue-pairs", "1", "--scatter"],
-    ["--routing", "ecmp", "--queue-pairs", "1", "--neighbour", "1"],
+    ["--routing", "ecmp", "--queue-pairs", "1", "--background-load", "1"],
     ["--fail-links", "850"],
 ])
 def test_a_fault_slows_the_step(railyard, flags):
@@ -141,11 +141,36 @@ def test_a_spare_buys_time_and_the_result_is_the_same_on_any_threads(railyard):
     assert one == railyard.run("simulate", "run", "design.json", "--json").stdout
     run = json.loads(one)
     spare = run["changes"][0]
-    assert spare["days_saved"] > 0.5 * run["breakdown_days"]["waiting_for_repair"]
+    assert spare["saved_days"] > 0.5 * run["breakdown_days"]["waiting_for_repair"]
     assert spare["saved_usd"] > 0
-    for flags in (["--blocking"], ["--detection", "1h"], ["--failure-rate", 10]):
+    for flags in (["--blocking"], ["--detection", "1h"], ["--failure-rate", 10],
+                  ["--checkpoint-interval", "1 day"]):
         worse = railyard.json("simulate", "run", "design.json", *flags)
         assert worse["goodput"] < run["goodput"]
+
+
+def test_the_deadline_counts_the_wait_for_a_quotes_nodes(railyard):
+    quote = {"name": "late", "offer": "BM.GPU.H100.8", "discount": "10%", "lead_time": "20 days"}
+    spec = {"model": "llama3-8b", "training": {"tokens": "1T"}, "quotes": [quote],
+            "cluster": {"offer": "late", "nodes": 16}}
+    days = railyard.json("plan", railyard.write("spec.json", spec))["run"]["days_p50"]
+    spec["goal"] = {"deadline": f"{20 + 1.05 * days} days", "confidence": 0.5}
+    design = railyard.json("plan", railyard.write("spec.json", spec), "-o", "design.json")
+    replayed = railyard.json("simulate", "run", "design.json")["deadline_probability"]
+    assert replayed == pytest.approx(design["run"]["deadline_probability"], abs=0.02)
+    assert replayed < 0.8
+
+
+@pytest.mark.parametrize("flags", [
+    ["--fault-nodes", 400],
+    ["--repair", "1h", "--faults", "log.json"],
+    ["--failure-rate", 5, "--faults", "log.json"],
+])
+def test_a_flag_that_would_have_no_effect_is_refused(railyard, flags):
+    owned(railyard, nodes=16)
+    railyard.write("log.json", '[{"node_id": "a", "event_time": 99, "event_type": "fault_start"}]')
+    (finding,) = railyard.json("simulate", "run", "design.json", *flags, code=2)["findings"]
+    assert (finding["code"], finding["subject"]) == ("usage", flags[0])
 
 
 def test_a_real_fault_log_is_replayed_at_its_own_rate(railyard, shared):
@@ -155,7 +180,7 @@ def test_a_real_fault_log_is_replayed_at_its_own_rate(railyard, shared):
         "simulate", "run", "design.json", "--faults", log, "--fault-nodes", 400, "--spares", 40)
     # 582 outages on 400 servers in 349 days.
     days = sum(run["breakdown_days"].values())
-    assert run["mean_interruptions"] == pytest.approx(582 / 400 / 349 * 128 * days, rel=0.03)
+    assert run["expected_failures"] == pytest.approx(582 / 400 / 349 * 128 * days, rel=0.03)
 
 
 def test_a_plan_confirms_its_finalists(railyard, root):

@@ -80,6 +80,13 @@ def test_a_cut_is_reported(railyard):
     assert "`host0` to `host4`" in result["findings"][0]["message"]
 
 
+def test_several_parts_fail_or_slow_at_once(railyard):
+    # Only spine 2 is left to leaf 0, and host 1 sends at a quarter of its rate.
+    faults = ["--fail", "spine0", "--fail", "leaf0, spine1", "--slow", "host1=0.25"]
+    result = simulate(railyard, [(0, 4, 50e6), (1, 5, 50e6)], *tree(2, 4, 3), *faults)
+    assert result["finish_s"] == pytest.approx([4e-3 / 3, 4e-3], rel=0.005)
+
+
 def test_bad_rows_are_all_named(railyard):
     flows = [(0, 8, 1), (0, 1, -1), (0, 1, 1), ("x", 1, 1)]
     findings = simulate(railyard, flows, *tree(2, 4, 1), code=2)["findings"]

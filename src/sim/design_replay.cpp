@@ -6,14 +6,21 @@ namespace {
 bool is_healthy(const StepWhatIf& what_if) {
   const FabricFaults& faults = what_if.scenario.faults;
   return faults.named.empty() && faults.random_links == 0 && faults.packet_loss == 0 &&
-         !what_if.scenario.scattered && what_if.gpu_speeds.empty() && what_if.neighbour_load == 0 &&
-         what_if.checkpoint_rate == BytesPerSecond();
+         !what_if.scenario.scattered && what_if.gpu_speeds.empty() &&
+         what_if.background_load == 0 && what_if.checkpoint_rate == BytesPerSecond();
 }
 
 }  // namespace
 
 Platform platform_of(const Design& design) {
   return {design.resolved.gpu, network_profile(design.resolved.equipment, design.networks)};
+}
+
+Finding no_job() {
+  return {.code = "no-job",
+          .subject = "DESIGN",
+          .message = "this design has no model, so it has no step and no run",
+          .remedy = "use `railyard simulate collective`, or plan with a `model`"};
 }
 
 Result<StepStudy> study_step(const Design& design, const PlannedWork& work,
@@ -45,7 +52,6 @@ Value study_to_value(const StepStudy& study) {
                      {"healthy_time_s", study.healthy.value_or(replay.time) / kSecond},
                      {"estimate_time_s", study.estimate / kSecond},
                      {"routing", name_of(replay.routing.kind)},
-                     {"tasks", replay.tasks},
                      {"hottest_links", hottest_to_value(replay.hottest)}});
 }
 
@@ -53,7 +59,7 @@ Value hottest_to_value(const std::vector<HotLink>& links) {
   Value list = Value::list();
   for (const HotLink& link : links) {
     list.push(Value::map(
-        {{"link", link.name}, {"busy", link.busy}, {"carried_bytes", link.carried / kByte}}));
+        {{"link", link.name}, {"busy_share", link.busy}, {"carried_bytes", link.carried / kByte}}));
   }
   return list;
 }

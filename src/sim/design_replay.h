@@ -12,6 +12,9 @@ namespace railyard {
 
 Platform platform_of(const Design& design);
 
+// The error for a design of hardware alone.
+Finding no_job();
+
 struct StepStudy {
   StepReplay replay;
   std::optional<Seconds> healthy{};  // absent if the what-if changes nothing

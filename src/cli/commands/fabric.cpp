@@ -1,9 +1,7 @@
 // `railyard fabric`: the switches and cables of a compute fabric.
-#include <fmt/core.h>
-
-#include "base/document/fields.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/flag_reader.h"
 #include "cli/views/networks_view.h"
 #include "cluster/fabric/fabric_counts.h"
 
@@ -13,30 +11,31 @@ namespace {
 Result<ClosRequest> read_request(const Arguments& arguments) {
   ClosRequest request;
   FabricShape& shape = request.shape;
-  Findings findings;
-  const auto read = [&](const char* flag, auto& member, const Rule& rule) {
-    if (arguments.has(flag)) read_into({arguments.value(flag), flag, rule, findings}, member);
-  };
+  FlagReader flags(arguments);
   const auto read_ratio = [&](const char* flag, double& member) {
     Ratio ratio;
-    read(flag, ratio, {.min = 1, .max = kMostOversubscription});
+    flags.read(flag, ratio, {.min = 1, .max = kMostOversubscription});
     member = ratio.value;
   };
-  read("--nodes", request.nodes, {.min = 1, .max = kMostFabricNodes});
-  read("--rails", request.adapters, {.min = 1, .max = kMostRails});
-  read("--switch-ports", request.switch_ports, {.min = 2, .max = kMostSwitchPorts});
+  flags.read("--nodes", request.nodes, {.min = 1, .max = kMostFabricNodes});
+  flags.read("--rails", request.adapters, {.min = 1, .max = kMostRails});
+  flags.read("--switch-ports", request.switch_ports, {.min = 2, .max = kMostSwitchPorts});
   read_ratio("--oversubscription", shape.oversubscription);
   read_ratio("--spine-oversubscription", shape.spine_oversubscription);
-  read("--extra-links", shape.extra_links, {.min = 0, .max = kMostFabricNodes});
-  read("--topology", shape.topology, {});
-  read("--planes", shape.planes, {.min = 1, .max = kMostPlanes});
-  read("--spine-ports", request.spine_ports, {.min = 2, .max = kMostSwitchPorts});
-  read("--breakout", request.breakout, {.min = 1, .max = kMostBreakout});
-  read("--unit-nodes", shape.unit_nodes, {.min = 1, .max = kMostSwitchPorts});
-  read("--parallel-links", shape.parallel_links, {.min = 1, .max = kMostSwitchPorts});
-  read("--grow-to", shape.grow_to, {.min = 1, .max = kMostFabricNodes});
-  read("--last-unit", shape.last_unit, {});
-  if (!findings.empty()) return fail(std::move(findings));
+  flags.read("--extra-links", shape.extra_links, {.min = 0, .max = kMostFabricNodes});
+  flags.read("--topology", shape.topology);
+  flags.read("--planes", shape.planes, {.min = 1, .max = kMostPlanes});
+  flags.read("--spine-ports", request.spine_ports, {.min = 2, .max = kMostSwitchPorts});
+  flags.read("--breakout", request.breakout, {.min = 1, .max = kMostBreakout});
+  flags.read("--unit-nodes", shape.unit_nodes, {.min = 1, .max = kMostSwitchPorts});
+  flags.read("--parallel-links", shape.parallel_links, {.min = 1, .max = kMostSwitchPorts});
+  flags.read("--grow-to", shape.grow_to, {.min = 1, .max = kMostFabricNodes});
+  flags.read("--last-unit", shape.last_unit);
+  if (shape.grow_to > 0 && shape.grow_to < request.nodes) {
+    flags.misused("--grow-to", "`--grow-to` is below `--nodes`",
+                  "give the nodes that the cluster will have in the end, not those that are added");
+  }
+  if (!flags.errors.empty()) return fail(std::move(flags.errors));
   return request;
 }
 
@@ -65,23 +64,29 @@ Command fabric_command() {
       .example =
           "railyard fabric --nodes 128 --rails 8 --switch-ports 64\n"
           "railyard fabric --nodes 1024 --rails 8 --switch-ports 64 --planes 2",
-      .options = {{"--nodes", "N", "nodes to join", true},
-                  {"--rails", "R", "adapters of each node", true},
-                  {"--switch-ports", "K",
-                   "ports of a switch, before planes or a breakout split them", true},
-                  {"--oversubscription", "X", "the most at the leaves, as 2 or 2:1 (default 1)"},
-                  {"--spine-oversubscription", "X",
-                   "the most between pods, in three tiers (default 1)"},
-                  {"--extra-links", "N", "leaf ports for other devices, such as fabric managers"},
-                  {"--topology", "T", "rail-optimised (default), top-of-rack or rail-only"},
-                  {"--planes", "P", "split every port into P slower links, in separate networks"},
-                  {"--spine-ports", "K", "ports of a spine or core (default: as a leaf)"},
-                  {"--breakout", "B",
-                   "node links that share one faster port of a leaf (default 1)"},
-                  {"--unit-nodes", "N", "nodes under one leaf (default: as many as fit)"},
-                  {"--parallel-links", "N", "the most links between two switches"},
-                  {"--grow-to", "N", "leave room for this many nodes, without recabling"},
-                  {"--last-unit", "HOW", "whole (default), or trimmed to the nodes that it has"}},
+      .options =
+          {{"--nodes", "N", "nodes to join", true},
+           {"--rails", "N", "compute adapters in each node", true},
+           {"--switch-ports", "N", "ports of a switch, before planes or a breakout split them",
+            true},
+           {"--oversubscription", "RATIO",
+            "the most that a leaf's downlinks may exceed its uplinks, as 2 or 2:1 (default 1)"},
+           {"--spine-oversubscription", "RATIO",
+            "the most that a spine's downlinks may exceed its uplinks, in three tiers (default 1)"},
+           {"--extra-links", "N",
+            "leaf ports for other devices, such as fabric managers (default 0)"},
+           {"--topology", "NAME",
+            "how nodes meet the leaves: rail-optimised, top-of-rack or rail-only (default "
+            "rail-optimised)"},
+           {"--planes", "N",
+            "separate networks, among which every port is split into slower links (default 1)"},
+           {"--spine-ports", "N", "ports of a spine or core (default as many as a leaf)"},
+           {"--breakout", "N", "node links that share one faster port of a leaf (default 1)"},
+           {"--unit-nodes", "N", "nodes under one leaf (default as many as fit)"},
+           {"--parallel-links", "N", "the most links between two switches (default any)"},
+           {"--grow-to", "N", "nodes in all to leave room for, without recabling"},
+           {"--last-unit", "NAME",
+            "how a last unit that is not full is built: whole or trimmed (default whole)"}},
       .run = run_fabric};
 }
 

@@ -39,12 +39,12 @@ Outcome run_report(const Arguments& arguments) {
 }  // namespace
 
 Command report_command() {
-  return {
-      .name = "report",
-      .summary = "Write a design as one HTML file to read, print and pass on",
-      .example = "railyard report design.json -o report.html",
-      .options = {design_option(), {"-o,--output", "FILE", "the report, or - for stdout", true}},
-      .run = run_report};
+  return {.name = "report",
+          .summary = "Write a design as one HTML file to read, print and pass on",
+          .example = "railyard report design.json -o report.html",
+          .options = {design_option(),
+                      {"-o,--output", "FILE", "where to save the report, or - for stdout", true}},
+          .run = run_report};
 }
 
 }  // namespace railyard

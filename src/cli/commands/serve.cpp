@@ -9,7 +9,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/simulate/flags.h"
+#include "cli/flag_reader.h"
 #include "cli/stop_signals.h"
 #include "http/http_server.h"
 #include "server/access.h"
@@ -91,11 +91,13 @@ Command serve_command() {
       .name = "serve",
       .summary = "Explore designs in a browser, or through a JSON API",
       .example = "railyard serve\nrailyard serve --host 0.0.0.0 --token-file token",
-      .options = {{"--port", "P", "default 8470; 0 takes any that is free"},
-                  {"--host", "ADDRESS", "default 127.0.0.1; any but loopback needs a token"},
+      .options = {{"--port", "N", "the port to listen on; 0 takes any that is free (default 8470)"},
+                  {"--host", "ADDRESS",
+                   "the address to listen on; any but loopback needs a token (default 127.0.0.1)"},
                   {"--token-file", "FILE",
-                   "the token that clients must send; or set RAILYARD_TOKEN"},
-                  {"--allow-host", "NAME", "also answer to this name", false, true},
+                   "a file with the token that clients must send (default $RAILYARD_TOKEN)"},
+                  {"--allow-host", "NAME",
+                   "a further host name by which clients may call the server", false, true},
                   {"--queue", "N", "requests that may wait for their turn (default 64)"},
                   {"--time-limit", "TIME", "the longest that one request may work (default 30s)"}},
       .run = run_serve};

@@ -29,18 +29,14 @@ SweepRequest read_request(FlagReader& flags, const Design& design) {
   flags.read("--nodes", request.nodes, {.min = 1, .max = 1.0 * most_nodes});
   flags.quantity("--min-size", request.smallest, kInBytes, kSize);
   flags.quantity("--max-size", request.largest, kInBytes, kSize);
-  const auto refuse = [&](std::string flag, std::string message, std::string remedy) {
-    flags.errors.push_back(
-        {Severity::kError, "usage", std::move(flag), std::move(message), std::move(remedy)});
-  };
   if (request.largest < request.smallest)
-    refuse("--max-size", "`--max-size` is below `--min-size`", "raise it");
+    flags.misused("--max-size", "`--max-size` is below `--min-size`", "raise it");
   if (request.algorithm && request.operation != Operation::kAllReduce) {
-    refuse("--algorithm", "only an all-reduce has a choice of algorithm",
-           "leave `--algorithm` out");
+    flags.misused("--algorithm", "only an all-reduce has a choice of algorithm",
+                  "leave `--algorithm` out");
   }
   if (request.nodes * platform.network.gpus_per_node < 2)
-    refuse("--nodes", "one GPU has no collective", "use more nodes");
+    flags.misused("--nodes", "one GPU has no collective", "use more nodes");
   return request;
 }
 
@@ -81,12 +77,13 @@ Value sweep_to_value(const CollectiveSweep& sweep, const SweepRequest& request) 
                           {"busbw_gbytes_per_s", row.bus_bandwidth / kGBPerSecond},
                           {"algorithm", to_value(row.algorithm)}}));
   }
-  return Value::map({{"collective", name_of(request.operation)},
-                     {"ranks", sweep.ranks},
-                     {"routing", name_of(sweep.routing.kind)},
-                     {"rows", std::move(rows)},
-                     {"busiest_link", sweep.busiest_link},
-                     {"strain", sweep.strain}});
+  return Value::map(
+      {{"collective", name_of(request.operation)},
+       {"ranks", sweep.ranks},
+       {"routing", name_of(sweep.routing.kind)},
+       {"rows", std::move(rows)},
+       {"busiest_link", sweep.busiest_link.empty() ? Value() : Value(sweep.busiest_link)},
+       {"busiest_link_load", sweep.strain}});
 }
 
 Outcome run_collective(const Arguments& arguments) {
@@ -117,11 +114,14 @@ Command simulate_collective_command() {
   std::vector<Option> options{
       design_option(),
       {"--collective", "NAME",
-       "all_reduce (default), all_gather, reduce_scatter, alltoall, sendrecv"},
-      {"--algorithm", "NAME", "ring, tree, hierarchical or in-network (default: as NCCL picks)"},
-      {"--nodes", "N", "use only the first N"},
-      {"--min-size", "SIZE", "sizes double from here (default 1KiB)"},
-      {"--max-size", "SIZE", "up to here (default 16GiB)"}};
+       "the collective: all_reduce, all_gather, reduce_scatter, alltoall or sendrecv (default "
+       "all_reduce)"},
+      {"--algorithm", "NAME",
+       "an all-reduce's algorithm: ring, tree, hierarchical or in-network (default the fastest "
+       "that NCCL would try)"},
+      {"--nodes", "N", "nodes that take part, from the first (default all but the spares)"},
+      {"--min-size", "SIZE", "the smallest message, from which sizes double (default 1KiB)"},
+      {"--max-size", "SIZE", "the largest message (default 16GiB)"}};
   std::ranges::move(scenario_options(), std::back_inserter(options));
   return {.name = "simulate collective",
           .summary = "Print what nccl-tests should measure on a design's fabric",

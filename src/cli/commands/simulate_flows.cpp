@@ -30,11 +30,8 @@ Result<Router> plain_tree(FlagReader& flags, const Scenario& scenario) {
         std::pair("--hosts-per-leaf", &tree.hosts_per_leaf)}) {
     flags.read(flag, *member, {.min = 1, .max = kMostTreeSwitches});
     if (flags.has(flag)) continue;
-    flags.errors.push_back(
-        {.code = "usage",
-         .subject = flag,
-         .message = fmt::format("`{}` is missing", flag),
-         .remedy = "give `--leaves`, `--hosts-per-leaf` and `--spines`, or a `--design`"});
+    flags.misused(flag, fmt::format("`{}` is missing", flag),
+                  "give `--leaves`, `--hosts-per-leaf` and `--spines`, or a `--design`");
   }
   flags.quantity("--link", tree.host_rate, kInGbps, {.min = 1e-6, .max = 1e6});
   if (!flags.errors.empty()) return fail(flags.errors);
@@ -56,10 +53,8 @@ RouterOrOutcome open_fabric(const Arguments& arguments, FlagReader& flags, Findi
   if (!path) return plain_tree(flags, scenario).map_error(simulation_failure);
   if (std::ranges::any_of(std::array{"--leaves", "--hosts-per-leaf", "--spines", "--link"},
                           [&](const char* flag) { return flags.has(flag); })) {
-    flags.errors.push_back({.code = "usage",
-                            .subject = "--design",
-                            .message = "a design brings its own fabric",
-                            .remedy = "give either `--design` or the flags of a plain tree"});
+    flags.misused("--design", "a design brings its own fabric",
+                  "give either `--design` or the flags of a plain tree");
   }
   if (!flags.errors.empty()) return tl::unexpected(failure(flags.errors));
   return open_design(*path, warnings).and_then([&](const Design& design) {
@@ -121,14 +116,16 @@ Outcome run_flows(const Arguments& arguments) {
 Command simulate_flows_command() {
   std::vector<Option> options{
       {"FILE", "", "a CSV table with the columns src, dst, bytes and, if wanted, start_s", true},
-      {"--leaves", "L", "of a plain two-level tree, whose hosts are numbered from 0"},
-      {"--hosts-per-leaf", "H", "on each of them"},
-      {"--spines", "S", "each cabled once to every leaf"},
-      {"--link", "RATE", "of every link (default 400Gb/s)"},
-      {"--design", "DESIGN", "instead, its compute fabric; src and dst count the nodes' ports"},
-      {"--latency", "TIME", "of every link (default 1us)"},
-      {"--header-bytes", "N", "on each packet of 4,096 bytes (default 0)"},
-      {"--round-trip", "", "a flow ends when its last acknowledgement is back"}};
+      {"--leaves", "N", "leaves of a plain two-level tree, whose hosts are numbered from 0"},
+      {"--hosts-per-leaf", "N", "hosts on each leaf of the plain tree"},
+      {"--spines", "N", "spines of the plain tree, each cabled once to every leaf"},
+      {"--link", "RATE", "the rate of every link of the plain tree (default 400Gb/s)"},
+      {"--design", "DESIGN",
+       "use this design's compute fabric in place of a plain tree; src and dst count its nodes' "
+       "ports"},
+      {"--latency", "TIME", "the latency of every link (default 1us)"},
+      {"--header-bytes", "N", "bytes of headers on each packet of 4,096 bytes (default 0)"},
+      {"--round-trip", "", "end a flow only when its last acknowledgement is back"}};
   std::ranges::move(fabric_options(), std::back_inserter(options));
   return {.name = "simulate flows",
           .summary = "Find when each of a list of flows ends, with max-min fair rates",

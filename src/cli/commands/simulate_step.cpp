@@ -21,12 +21,12 @@ namespace {
 StepWhatIf read_what_if(FlagReader& flags, const Design& design, const Layout& layout) {
   StepWhatIf what_if{.scenario = read_scenario(flags)};
   for (const Value& given : flags.each("--slow-gpu")) {
-    const auto [name, speed] = flags.slowed("--slow-gpu", given);
+    const auto [name, speed] = read_slowed("--slow-gpu", given, flags.errors);
     int rank = 0;
     read_into({name, "--slow-gpu", {.min = 0, .max = layout.gpus() - 1.0}, flags.errors}, rank);
     what_if.gpu_speeds[rank] = speed;
   }
-  flags.read("--neighbour", what_if.neighbour_load, kFraction);
+  flags.read("--background-load", what_if.background_load, kFraction);
   const StorageTier* files = design.storage.tier(StorageKind::kParallelFileSystem);
   if (flags.has("--checkpoint-traffic") && files != nullptr)
     what_if.checkpoint_rate = files->provided.write;
@@ -34,7 +34,7 @@ StepWhatIf read_what_if(FlagReader& flags, const Design& design, const Layout& l
 }
 
 std::string against(Seconds time, Seconds other) {
-  return fmt::format("{}, so this is {:+.1f}%", format_duration(other), 100 * (time / other - 1));
+  return fmt::format("{}, so this is {}", format_duration(other), format_change(time / other));
 }
 
 Outcome show(const Design& design, const PlannedWork& work, const StepStudy& study) {
@@ -89,11 +89,13 @@ Command simulate_step_command() {
   std::vector<Option> options{design_option(),
                               {"--trace", "FILE", "save a Chrome trace, which Perfetto opens"}};
   std::ranges::move(scenario_options(), std::back_inserter(options));
-  options.push_back({"--slow-gpu", "RANK=SPEED", "this GPU is throttled: 17=0.7", false, true});
+  options.push_back({"--slow-gpu", "RANK=SHARE",
+                     "a GPU that runs at this share of its speed, such as 17=0.7", false, true});
+  options.push_back({"--background-load", "SHARE",
+                     "another job's traffic across the spines, as a share of the ports at full "
+                     "rate (default 0)"});
   options.push_back(
-      {"--neighbour", "LOAD", "another job's flows cross the spines; 1 is one for each port"});
-  options.push_back(
-      {"--checkpoint-traffic", "", "a checkpoint drains over the compute fabric meanwhile"});
+      {"--checkpoint-traffic", "", "write a checkpoint over the compute fabric during the step"});
   return {.name = "simulate step",
           .summary = "Replay one step's schedule and traffic, healthy or with faults",
           .example =

@@ -10,15 +10,8 @@
 
 namespace railyard {
 
-std::vector<Value> FlagReader::each(const std::string& flag) const {
-  std::vector<Value> values;
-  for (const std::string& text : arguments_->all(flag)) {
-    values.push_back(Arguments{{{flag, {text}}}}.value(flag));
-  }
-  return values;
-}
-
-std::pair<Value, double> FlagReader::slowed(const std::string& flag, const Value& given) {
+std::pair<Value, double> read_slowed(const std::string& flag, const Value& given,
+                                     Findings& errors) {
   const std::string text = given.text();
   const size_t equals = text.rfind('=');
   Value name = Value::plain(text.substr(0, equals));
@@ -38,17 +31,23 @@ std::pair<Value, double> FlagReader::slowed(const std::string& flag, const Value
 
 std::vector<Option> fabric_options() {
   return {
-      {"--routing", "KIND", "dmodk, ecmp, or spray (adaptive)"},
-      {"--queue-pairs", "N", "among which ECMP splits a connection"},
-      {"--fail", "PART", "a switch, a host's port, or the cable `LEAF,SPINE` is dead", false, true},
-      {"--slow", "PART=SPEED", "it runs at this share of its rate", false, true},
-      {"--fail-links", "N", "this many cables between switches are dead, drawn by --seed"},
-      {"--loss", "SHARE", "of packets are lost, and resent by go-back-N: 0.1%"}};
+      {"--routing", "NAME",
+       "how a switch picks its way: dmodk, ecmp or spray (default ecmp on RoCE and TCP, dmodk on a "
+       "plain tree, and otherwise spray)"},
+      {"--queue-pairs", "N",
+       "queue pairs among which ECMP splits a connection (default 4, and 1 on a plain tree)"},
+      {"--fail", "PART", "a dead switch (spine001), port (gpu005:nic3) or cable (leaf001,spine002)",
+       false, true},
+      {"--slow", "PART=SHARE", "a switch, port or cable that runs at this share of its rate", false,
+       true},
+      {"--fail-links", "N", "dead cables between switches, drawn at random by --seed (default 0)"},
+      {"--loss", "SHARE",
+       "packets that are lost and sent again by go-back-N, such as 0.1% (default 0)"}};
 }
 
 std::vector<Option> scenario_options() {
   std::vector<Option> options = fabric_options();
-  options.push_back({"--scatter", "", "place the nodes in random order"});
+  options.push_back({"--scatter", "", "place the job's nodes in random order"});
   options.push_back({"--no-pxn", "", "cross rails in the fabric, and not over NVLink"});
   return options;
 }
@@ -59,12 +58,12 @@ Scenario read_scenario(FlagReader& flags) {
   flags.read("--queue-pairs", scenario.queue_pairs, {.min = 1, .max = 128});
   flags.read("--seed", scenario.seed);
   FabricFaults& faults = scenario.faults;
-  flags.read("--fail-links", faults.random_links, kNotNegative);
+  flags.read("--fail-links", faults.random_links, {.min = 0, .max = kMostNodeLinks});
   flags.read("--loss", faults.packet_loss, {.min = 0, .max = 0.5});
   for (const Value& part : flags.each("--fail"))
     faults.named.push_back({part.text(), 0, part.location()});
   for (const Value& given : flags.each("--slow")) {
-    const auto [part, speed] = flags.slowed("--slow", given);
+    const auto [part, speed] = read_slowed("--slow", given, flags.errors);
     faults.named.push_back({part.text(), speed, given.location()});
   }
   return scenario;
@@ -86,11 +85,7 @@ Outcome simulate_job(const Arguments& arguments, JobSimulation simulate) {
     append(outcome.findings, std::move(warnings));
     return outcome;
   }
-  return {.code = ExitCode::kNothingApplies,
-          .findings = {{.code = "no-job",
-                        .subject = "DESIGN",
-                        .message = "this design has no model, so it has no step and no run",
-                        .remedy = "use `railyard simulate collective`, or plan with a `model`"}}};
+  return {.code = ExitCode::kNothingApplies, .findings = {no_job()}};
 }
 
 std::string routing_in_words(const RoutingOptions& routing) {
@@ -101,9 +96,9 @@ std::string routing_in_words(const RoutingOptions& routing) {
 
 std::string hottest_table(const std::vector<HotLink>& links) {
   TextTable table("lrr");
+  table.add({"Link", "Busy", "Carried"});
   for (const HotLink& link : links) {
-    table.add(
-        {printable(link.name), format_percent(link.busy) + " busy", format_bytes(link.carried)});
+    table.add({link.name, format_percent(link.busy), format_bytes(link.carried)});
   }
   return links.empty() ? "" : section("Hottest links", table.render());
 }

@@ -1,6 +1,9 @@
 #include "sim/fabric/faults.h"
 
 #include <algorithm>
+#include <optional>
+#include <unordered_map>
+#include <unordered_set>
 
 #include <fmt/core.h>
 
@@ -23,11 +26,36 @@ Finding fault_error(const FabricFault& fault, std::string message, std::string r
           .location = fault.location};
 }
 
-Result<int> find_vertex(const SwitchGraph& graph, const FabricFault& fault, std::string_view name) {
-  const int vertices = graph.ports() + static_cast<int>(graph.switches.size());
-  for (int vertex = vertices - 1; vertex >= 0; --vertex) {
-    if (graph.name(vertex) == name) return vertex;
+using VertexByName = std::unordered_map<std::string, int>;
+
+// One name, or the two ends of a cable.
+std::pair<std::string, std::optional<std::string>> names_in(std::string_view what) {
+  const size_t comma = what.find(',');
+  std::string one(trim(what.substr(0, comma)));
+  if (comma == std::string_view::npos) return {std::move(one), std::nullopt};
+  return {std::move(one), std::string(trim(what.substr(comma + 1)))};
+}
+
+// Ports' names are made when asked for, so all faults share one pass over them.
+VertexByName find_vertices(const SwitchGraph& graph, const std::vector<FabricFault>& faults) {
+  std::unordered_set<std::string> wanted;
+  for (const FabricFault& fault : faults) {
+    const auto [one, other] = names_in(fault.what);
+    wanted.insert({one, other.value_or(one)});
   }
+  VertexByName found;
+  int vertex = graph.ports() + static_cast<int>(graph.switches.size());
+  while (found.size() < wanted.size() && vertex > 0) {
+    std::string name = graph.name(--vertex);
+    if (wanted.contains(name)) found.try_emplace(std::move(name), vertex);
+  }
+  return found;
+}
+
+Result<int> find_vertex(const SwitchGraph& graph, const VertexByName& known,
+                        const FabricFault& fault, const std::string& name) {
+  if (const auto found = known.find(name); found != known.end()) return found->second;
+  const int vertices = graph.ports() + static_cast<int>(graph.switches.size());
   if (graph.switches.empty())
     return fail(fault_error(fault, "this cluster has no fabric", "leave it out"));
   return fail(fault_error(fault,
@@ -37,21 +65,20 @@ Result<int> find_vertex(const SwitchGraph& graph, const FabricFault& fault, std:
                                       graph.name(0), graph.name(graph.ports() - 1))));
 }
 
-Result<void> apply(SwitchGraph& graph, const FabricFault& fault) {
-  const std::string_view what = fault.what;
-  const size_t comma = what.find(',');
-  const Result<int> one = find_vertex(graph, fault, trim(what.substr(0, comma)));
+Result<void> apply(SwitchGraph& graph, const VertexByName& known, const FabricFault& fault) {
+  const auto [name, other_name] = names_in(fault.what);
+  const Result<int> one = find_vertex(graph, known, fault, name);
   if (!one) return fail(one.error());
   const auto touches = [](const SimWire& wire, int vertex) {
     return wire.lower == vertex || wire.upper == vertex;
   };
-  if (comma == std::string_view::npos) {
+  if (!other_name) {
     for (SimWire& wire : graph.wires) {
       if (touches(wire, *one)) wire.rate *= fault.speed;
     }
     return {};
   }
-  const Result<int> other = find_vertex(graph, fault, trim(what.substr(comma + 1)));
+  const Result<int> other = find_vertex(graph, known, fault, *other_name);
   if (!other) return fail(other.error());
   const auto wire = std::ranges::find_if(graph.wires, [&](const SimWire& candidate) {
     return *one != *other && touches(candidate, *one) && touches(candidate, *other) &&
@@ -94,8 +121,10 @@ double go_back_n_efficiency(double loss, BytesPerSecond rate) {
 
 Result<SwitchGraph> with_faults(SwitchGraph graph, const FabricFaults& faults, uint64_t seed) {
   Findings errors;
+  const VertexByName known = find_vertices(graph, faults.named);
   for (const FabricFault& fault : faults.named) {
-    if (const Result<void> applied = apply(graph, fault); !applied) append(errors, applied.error());
+    if (const Result<void> applied = apply(graph, known, fault); !applied)
+      append(errors, applied.error());
   }
   if (faults.random_links > 0) {
     const Result<void> failed = fail_at_random(graph, faults.random_links, seed);

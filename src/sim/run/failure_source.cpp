@@ -1,6 +1,7 @@
 #include "sim/run/failure_source.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <limits>
 #include <utility>
@@ -9,6 +10,10 @@ namespace railyard {
 
 PerSecond FailureModel::mean_rate() const {
   return log == nullptr ? rate : log_copies * static_cast<double>(log->outages.size()) / log->span;
+}
+
+double FailureModel::events_for(double failures) const {
+  return log == nullptr ? failures : std::ceil(log_copies) * (1 + failures / log_copies);
 }
 
 FailureSource::FailureSource(const FailureModel& model, Random random)
@@ -27,10 +32,11 @@ FailureSource::FailureSource(const FailureModel& model, Random random)
   std::ranges::make_heap(cursors_, std::less());
 }
 
-Failure FailureSource::next_logged() {
+Failure FailureSource::next_logged(Seconds horizon) {
   const std::vector<Outage>& outages = model_->log->outages;
   // After a whole round without one, none of the job's nodes ever fails.
   for (size_t passed = 0; passed <= outages.size(); ++passed) {
+    if (cursors_.front().time - now_ > horizon) break;
     std::ranges::pop_heap(cursors_, std::less());
     Cursor& cursor = cursors_.back();
     const Outage& outage = outages[cursor.outage];

@@ -23,6 +23,8 @@ struct FailureModel {
   double log_copies = 1;
 
   PerSecond mean_rate() const;
+  // The work of one replay that meets so many: a log is also read for nodes that the job lacks.
+  double events_for(double failures) const;
 };
 
 class FailureSource {
@@ -31,8 +33,9 @@ class FailureSource {
   // a copy keeps that share of the log's nodes, drawn at random.
   FailureSource(const FailureModel& model, Random random);
 
-  Failure next() {
-    if (model_->log != nullptr) return next_logged();
+  // Of one that comes later than `horizon`, the time is only known to be later.
+  Failure next(Seconds horizon) {
+    if (model_->log != nullptr) return next_logged(horizon);
     const Seconds after = random_.exponential() / model_->rate;
     return {after, random_.uniform() <= model_->hardware_share ? model_->repair : Seconds()};
   }
@@ -47,7 +50,7 @@ class FailureSource {
     bool operator<(const Cursor& other) const { return other.time < time; }
   };
 
-  Failure next_logged();
+  Failure next_logged(Seconds horizon);
 
   const FailureModel* model_;
   Random random_;

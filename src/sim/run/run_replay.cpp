@@ -40,7 +40,7 @@ OneRun replay_once(const RunModel& model, Random random, int64_t most_failures) 
   Seconds restart;
   Seconds now;
   for (; run.failures < most_failures; ++run.failures) {
-    const Failure failure = source.next();
+    const Failure failure = source.next(restart + remaining);
     parts.restarts += std::min(restart, failure.after);
     const Seconds worked = std::max(failure.after - restart, Seconds());
     if (!(worked < remaining)) break;
@@ -67,9 +67,10 @@ OneRun replay_once(const RunModel& model, Random random, int64_t most_failures) 
 double expected_failures(const RunModel& model) {
   const PerSecond rate = model.failures.mean_rate();
   const Seconds exposed = model.restart + model.checkpoint.restore + model.checkpoint.draining;
-  return model.training * (1 + model.data_wait) / model.checkpoint_interval *
-         std::exp(rate * exposed) *
-         std::expm1(rate * (model.checkpoint_interval + save_time(model)));
+  const Seconds work = model.training * (1 + model.data_wait);
+  const Seconds interval = std::min(model.checkpoint_interval, work);
+  return work / interval * std::exp(rate * exposed) *
+         std::expm1(rate * (interval + save_time(model)));
 }
 
 Finding too_many_failures(double failures) {
@@ -93,10 +94,13 @@ double RunReplays::probability_by(Seconds time) const {
 
 Result<RunReplays> replay_run(const RunModel& model, int replays, uint64_t seed,
                               const std::function<void(double)>& progress) {
-  const double expected = replays * expected_failures(model);
-  if (expected > kMostReplayedFailures) return fail(too_many_failures(expected));
+  const double expected = expected_failures(model);
+  if (const double read = replays * model.failures.events_for(expected);
+      read > kMostReplayedFailures) {
+    return fail(too_many_failures(read));
+  }
   // A log may have no gap that is long enough for a checkpoint, whatever its mean rate says.
-  const auto most_failures = static_cast<int64_t>(1e5 + 100 * expected / replays);
+  const auto most_failures = static_cast<int64_t>(1e5 + 100 * expected);
   std::atomic<bool> endless = false;
   std::vector<OneRun> runs(replays);
   for (int step = 0; step < kProgressSteps; ++step) {
@@ -113,7 +117,7 @@ Result<RunReplays> replay_run(const RunModel& model, int replays, uint64_t seed,
   if (endless) {
     return fail(
         {.code = "endless-run",
-         .subject = "--interval",
+         .subject = "--checkpoint-interval",
          .message = "failures come too often for this run ever to reach its next checkpoint",
          .remedy = "use a shorter checkpoint interval"});
   }

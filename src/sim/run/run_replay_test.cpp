@@ -61,6 +61,20 @@ TEST(RunReplay, RefusesARunThatWouldNeverEnd) {
             "too-large");
 }
 
+// One checkpoint, at the end: with 0.06 failures expected, the run is soon done.
+TEST(RunReplay, AnIntervalLongerThanTheRunIsNoEndlessRun) {
+  RunModel model = model_of(1, 3.79, 5, 600, 1e9);
+  model.training = 16 * kDay;
+  EXPECT_NEAR(replay_run(model, 4000, 1).value().mean_failures, std::expm1(16 * 3.79e-3), 0.02);
+}
+
+TEST(RunReplay, CountsTheCopiesOfALogTowardsItsLimit) {
+  const FaultLog log{.outages = {{0, kDay, kHour}}, .span = 1e6 * kYear};
+  RunModel model = model_of(8, 0, 0, 0, 3600);
+  model.failures = {.log = &log, .log_copies = 100'000};
+  EXPECT_EQ(replay_run(model, 100'000, 1).error().front().code, "too-large");
+}
+
 // Node a's two faults overlap, so the log has two outages in ten days, of three days and of one.
 TEST(RunReplay, TakesFailuresAndRepairsFromALog) {
   const FaultLog log = read_fault_log(make_source("log.json", R"([

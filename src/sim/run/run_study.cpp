@@ -47,7 +47,7 @@ Result<std::vector<RunTrial>> run_trials(const RunModel& model, const RunReplays
   times.restore /= 2;
 
   std::vector<RunTrial> trials{{.change = "one more spare node"},
-                               {.change = "a store twice as fast", .priced = false}};
+                               {.change = "storage twice as fast", .priced = false}};
   const Seconds before = base.mean.total();
   for (size_t i = 0; i < trials.size(); ++i) {
     const RunModel& changed = i == 0 ? spare : faster;

@@ -1,5 +1,6 @@
 #include "sim/step/step_replay.h"
 
+#include "base/arithmetic.h"
 #include "sim/random.h"
 
 namespace railyard {
@@ -16,7 +17,7 @@ class Bystanders {
       : capacities(router.capacities()), router_(&router), random_(seed, 2) {}
 
   // Other hosts on the same leaves, each of which sends at line rate to a random leaf.
-  void add_neighbour(double load, BytesPerSecond port_rate) {
+  void add_other_job(double load, BytesPerSecond port_rate) {
     for (int port = 0; load > 0 && port < router_->graph().ports(); ++port) {
       if (random_.uniform() > load) continue;
       std::vector<LinkUse> path = to_anywhere(port);
@@ -72,7 +73,7 @@ Result<StepReplay> replay_step(const StepSubject& subject, const StepWhatIf& wha
   }
   Result<Router> router = router_for(networks, network, what_if.scenario);
   if (!router) return fail(router.error());
-  const int nodes = (layout.gpus() + network.gpus_per_node - 1) / network.gpus_per_node;
+  const int nodes = ceil_div(layout.gpus(), network.gpus_per_node);
   const std::vector<int> hosts = place_nodes(nodes, network, what_if.scenario);
   GpuPaths paths(*router, network, hosts, what_if.scenario.pxn);
 
@@ -85,7 +86,7 @@ Result<StepReplay> replay_step(const StepSubject& subject, const StepWhatIf& wha
   if (paths.cut()) return fail(*paths.cut());
 
   Bystanders bystanders(*router, what_if.scenario.seed);
-  bystanders.add_neighbour(what_if.neighbour_load,
+  bystanders.add_other_job(what_if.background_load,
                            network.node_bandwidth / router->graph().ports_per_host);
   bystanders.add_checkpoint(what_if.checkpoint_rate, hosts);
   const TaskTimes times =

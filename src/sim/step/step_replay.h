@@ -23,8 +23,8 @@ struct StepSubject {
 struct StepWhatIf {
   Scenario scenario{};
   std::map<int, double> gpu_speeds{};  // by rank
-  // A neighbour's job keeps this share of each leaf's uplinks' worth of flows going across it.
-  double neighbour_load = 0;
+  // For this share of the ports, another job's flow crosses the spines at line rate.
+  double background_load = 0;
   // A checkpoint drains over the compute fabric at this rate, for the whole step.
   BytesPerSecond checkpoint_rate{};
   std::function<void(double)> progress{};
