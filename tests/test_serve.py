@@ -80,6 +80,14 @@ def test_keys_are_set_as_by_the_flag(server, railyard):
     assert design == railyard.json("plan", "-", "--set", "cluster.gpus=64", stdin=SMALL)
 
 
+def test_what_would_be_passed_over_is_refused(server):
+    misspelt = json.dumps({"spec": SMALL, "sett": {"cluster.gpus": 64}})
+    assert server.refusal("plan", misspelt) == (400, "unknown-key")
+    assert server.refusal("plan?gpus=64", SMALL) == (400, "usage")
+    design = server.send("plan", SMALL)[1]
+    assert server.send("plan", design)[0] == 200
+
+
 def test_every_alternative_can_be_adopted(server, root):
     spec = (root / "examples" / "llama3-70b.yaml").read_text()
     lists = {"training.precision": ["bf16", "fp8"]}
@@ -162,11 +170,23 @@ def test_work_is_bounded(server, railyard, slow_design):
         assert hasty.refusal("simulate/step", slow_design) == (422, "too-long")
 
 
+@pytest.mark.parametrize("key", ["max_gpus", "fabric.grow_to", "fabric.extra_links"])
+def test_no_key_gets_round_the_limit_on_a_plans_size(server, key):
+    body = {"spec": "cluster: {node: dgx-h100, nodes: 4}", "set": {f"cluster.{key}": 500_000}}
+    assert server.refusal("plan", json.dumps(body)) == (422, "too-large")
+
+
+def test_a_design_of_few_nodes_and_very_many_switches_is_not_drawn(server):
+    design = json.loads(server.send("plan", "cluster: {node: dgx-h100, nodes: 4}")[1])
+    design["networks"]["compute"]["tiers"][0]["switches"] = 10_000_000
+    assert server.refusal("report", json.dumps(design)) == (422, "too-large")
+
+
 def test_a_later_turn_cancels_an_earlier_one(server, slow_design):
     with ThreadPoolExecutor() as pool:
         earlier = pool.submit(server.refusal, "simulate/step", slow_design, Railyard_Turn="tab 1")
         while not earlier.done():
-            assert server.send("spec", SMALL, Railyard_Turn="tab 2")[0] == 200
+            assert server.send("/api/page/spec", SMALL, Railyard_Turn="tab 2")[0] == 200
         assert earlier.result() == (409, "superseded")
 
 
@@ -186,7 +206,8 @@ def test_listening_beyond_loopback_needs_a_token(railyard):
     token = railyard.write("token", TOKEN + "\r\n")
     with serving(railyard, "--token-file", token, "--allow-host", "Plans.example") as client:
         assert client.refusal("plan", SMALL) == (401, "wrong-token")
-        assert client.refusal("choices", Authorization=f"Bearer {TOKEN}{TOKEN}")[0] == 401
+        assert client.refusal("/api/page/choices", Authorization=f"Bearer {TOKEN}x")[0] == 401
+        assert client.refusal("plan", SMALL, Authorization=f"Bearer {TOKEN}{TOKEN}")[0] == 401
         bearer = f"Bearer {TOKEN}"
         assert client.send("plan", SMALL, Authorization=bearer, Host="plans.example")[0] == 200
         assert client.send("/")[0] == 200

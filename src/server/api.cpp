@@ -11,14 +11,14 @@ namespace railyard {
 
 std::span<const Route> api_routes() {
   static constexpr auto kRoutes = std::to_array<Route>({
-      {"GET", "/api/v1/choices", get_choices},
-      {"POST", "/api/v1/model", post_model},
-      {"POST", "/api/v1/spec", post_spec},
       {"POST", "/api/v1/plan", post_plan},
-      {"POST", "/api/v1/views", post_views},
+      {"POST", "/api/v1/model", post_model},
       {"POST", "/api/v1/report", post_report},
       {"POST", "/api/v1/archive", post_archive},
-      {"POST", "/api/v1/simulate/step", post_simulate_step},
+      {"POST", "/api/v1/simulate/step", post_simulate_step, "fail"},
+      {"GET", "/api/page/choices", get_choices},
+      {"POST", "/api/page/spec", post_spec},
+      {"POST", "/api/page/views", post_views},
   });
   return kRoutes;
 }

@@ -1,4 +1,5 @@
-// The routes under /api/v1; docs/report.md describes each. None opens a file.
+// The routes under /api/v1 are released, and docs/report.md describes them. Those under /api/page
+// belong to web/, and change with it. None opens a file.
 #pragma once
 
 #include <atomic>
@@ -16,6 +17,7 @@ struct Route {
   std::string_view method;
   std::string_view path;
   Reply (*answer)(const Request&, const Stop&);
+  std::string_view parameter{};  // the one that its query may have
 };
 
 std::span<const Route> api_routes();

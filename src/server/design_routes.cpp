@@ -1,4 +1,5 @@
 // The routes that take a saved design.
+#include <algorithm>
 #include <functional>
 #include <stdexcept>
 
@@ -20,27 +21,56 @@ namespace {
 constexpr int kMostDrawnNodes = 36'000;
 constexpr int kMostArchivedNodes = 4'500;
 constexpr double kMostReplayedPasses = 1.1e6;
+// Three tiers in two planes have about 70 for each node.
+constexpr double kMostPartsPerNode = 100;
 
 using DesignAnswer = std::function<Reply(const Design&, const Findings& saved_with)>;
 
-// Reading a design walks its cables, so its size is looked at first.
-double nodes_in(const Value& document) {
+// Reading a design walks its cables and drawing it places its devices, so the counts that it states
+// are looked at first.
+struct StatedSize {
   double nodes = 0;
-  if (const Value* networks = document.find("networks")) {
-    for (const Value::Entry& network : networks->entries()) {
-      if (const Value* count = network.value.find("nodes")) {
-        nodes = std::max(nodes, parse_number(count->text()).value_or(0));
-      }
-    }
+  double parts = 0;  // cables, switches, servers and storage units
+};
+
+const Value& part_of(const Value& map, std::string_view key) {
+  static const Value absent;
+  const Value* part = map.find(key);
+  return part ? *part : absent;
+}
+
+double count_in(const Value& map, std::string_view key) {
+  return std::max(0.0, parse_number(part_of(map, key).text()).value_or(0));
+}
+
+// A list reads from a single value too.
+double sum_over(const Value& list, std::string_view key) {
+  double sum = count_in(list, key);
+  for (const Value& item : list.items()) sum += count_in(item, key);
+  return sum;
+}
+
+StatedSize stated_size(const Value& design) {
+  const Value& hosts = part_of(design, "hosts");
+  StatedSize size{.parts = count_in(hosts, "management_servers") +
+                           count_in(hosts, "storage_units") +
+                           sum_over(part_of(part_of(design, "storage"), "tiers"), "units")};
+  for (const Value::Entry& network : part_of(design, "networks").entries()) {
+    const Value& tiers = part_of(network.value, "tiers");
+    size.nodes = std::max(size.nodes, count_in(network.value, "nodes"));
+    size.parts += sum_over(tiers, "cables") + sum_over(tiers, "switches") +
+                  count_in(network.value, "extra_links");
   }
-  return nodes;
+  return size;
 }
 
 Reply with_design(const Request& request, int most_nodes, const DesignAnswer& answer) {
   Result<Value> document = body_of(request).and_then(parse_json);
   if (!document) return bad_input(document.error());
-  if (const double nodes = nodes_in(*document); nodes > most_nodes) {
-    return too_much_work("cluster.nodes", "nodes", nodes, most_nodes);
+  const auto [nodes, parts] = stated_size(*document);
+  if (nodes > most_nodes) return too_much_work("cluster.nodes", "nodes", nodes, most_nodes);
+  if (const double most = kMostPartsPerNode * most_nodes; parts > most) {
+    return too_much_work("networks", "cables and devices", parts, most);
   }
   const Findings saved_with = saved_warnings(*document);
   const Result<Design> design = design_from_value(std::move(*document));
@@ -52,22 +82,13 @@ void check(const Stop& stop) {
 }
 
 Reply simulate_step(const Design& design, const Request& request, const Stop& stop) {
-  if (!design.work) {
-    return refusal(Status::kUnprocessable, "no-job", "this design has no model, so it has no step",
-                   "plan with a `model`");
-  }
+  if (!design.work) return json_reply(Value::map(), {no_job()}, Status::kUnprocessable);
   const auto passes = static_cast<double>(passes_in_step(design.work->job, design.work->layout));
   if (passes > kMostReplayedPasses) {
     return too_much_work("layout", "forward and backward passes", passes, kMostReplayedPasses);
   }
   StepWhatIf what_if{.progress = [&](double /*share*/) { check(stop); }};
-  for (const auto& [key, part] : request.query) {
-    if (key != "fail") {
-      return refusal(Status::kBadRequest, "usage", "the only parameter is `fail`",
-                     "write `?fail=spine001`");
-    }
-    what_if.scenario.faults.named.push_back({.what = part});
-  }
+  for (const auto& [key, part] : request.query) what_if.scenario.faults.named.push_back({part});
   const Result<StepStudy> study = study_step(design, *design.work, what_if);
   if (!study && study.error().front().code != kPartitioned) return bad_input(study.error());
   Value json = study ? study_to_value(*study) : Value::map({{"partitioned", true}});

@@ -37,6 +37,18 @@ Reply wrong_method(const Request& request, std::string_view allowed) {
   return reply;
 }
 
+// One that was passed over would give the answer to another question.
+std::optional<Reply> unknown_parameter(const Route& route, const Request& request) {
+  for (const auto& [key, value] : request.query) {
+    if (!key.empty() && key == route.parameter) continue;
+    return refusal(Status::kBadRequest, "usage",
+                   fmt::format("`{}` has no parameter `{}`", route.path, abbreviate(key)),
+                   route.parameter.empty() ? "put everything in the request's body"
+                                           : fmt::format("its only one is `{}`", route.parameter));
+  }
+  return std::nullopt;
+}
+
 Reply unavailable(std::string code, std::string message) {
   Reply reply =
       refusal(Status::kUnavailable, std::move(code), std::move(message), "try again in a moment");
@@ -59,6 +71,7 @@ Reply Site::answer(const Request& request) {
                    "the page is at `/`, and docs/report.md lists the routes");
   }
   if (method != route->method) return wrong_method(request, route->method);
+  if (std::optional<Reply> refused = unknown_parameter(*route, request)) return std::move(*refused);
   try {
     return answer_within_limits(*route, request);
   } catch (const std::exception& error) {

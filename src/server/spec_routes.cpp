@@ -1,6 +1,9 @@
 // The routes that take a spec or a model. A spec gets no file loader, so one that names a file is
 // refused.
 #include <algorithm>
+#include <tuple>
+
+#include <fmt/core.h>
 
 #include "base/document/fields.h"
 #include "base/document/yaml.h"
@@ -23,11 +26,26 @@ constexpr int kMostPlannedGpus = 8 * kMostPlannedNodes;
 constexpr size_t kMostSettings = 200;
 constexpr ptrdiff_t kMostKeyParts = 16;
 
+// A misspelt `set` would otherwise give a plan without its settings. A design has other keys.
+Result<void> check_keys(const Value& body) {
+  if (body.find("kind") != nullptr) return {};
+  for (const Value::Entry& entry : body.entries()) {
+    if (entry.key == "spec" || entry.key == "set") continue;
+    return fail({.code = "unknown-key",
+                 .subject = entry.key,
+                 .message = fmt::format("`{}` cannot stand beside `spec`", abbreviate(entry.key)),
+                 .remedy = "put the keys to change under `set`",
+                 .location = entry.value.location()});
+  }
+  return {};
+}
+
 // A spec; or `spec`, as a map or as text, with `set` laid over it as `--set` would be.
 Result<Value> spec_document(const Request& request) {
   Result<Value> body = body_of(request).and_then(parse_yaml);
   const Value* inner = body ? body->find("spec") : nullptr;
   if (!inner) return body;
+  if (const Result<void> known = check_keys(*body); !known) return fail(known.error());
   Result<Value> document = *inner;
   if (inner->is_text()) document = decode_source("<spec>", inner->text()).and_then(parse_yaml);
   const Value* settings = body->find("set");
@@ -39,7 +57,8 @@ Result<Value> spec_document(const Request& request) {
       std::ranges::any_of(settings->entries(), is_deep)) {
     return fail({.code = "usage",
                  .subject = "set",
-                 .message = "`set` must map at most 200 keys of a spec to their values",
+                 .message = fmt::format("`set` must map at most {} keys of a spec to their values",
+                                        kMostSettings),
                  .remedy = R"(write it as `{"goal.deadline": "30 days"}`)",
                  .location = settings->location()});
   }
@@ -68,8 +87,13 @@ std::optional<Reply> check_size(const ClusterChoices& cluster) {
   if (nodes > kMostPlannedNodes) {
     return too_much_work("cluster.nodes", "nodes", static_cast<double>(nodes), kMostPlannedNodes);
   }
-  if (largest(cluster.gpus) > kMostPlannedGpus) {
-    return too_much_work("cluster.gpus", "GPUs", largest(cluster.gpus), kMostPlannedGpus);
+  const FabricDetails& fabric = cluster.fabric.details;
+  for (const auto& [key, what, size, limit] :
+       {std::tuple("cluster.gpus", "GPUs", largest(cluster.gpus), kMostPlannedGpus),
+        {"cluster.max_gpus", "GPUs", cluster.max_gpus.value_or(0), kMostPlannedGpus},
+        {"cluster.fabric.grow_to", "nodes", fabric.grow_to, kMostPlannedNodes},
+        {"cluster.fabric.extra_links", "links", fabric.extra_links, kMostPlannedNodes}}) {
+    if (size > limit) return too_much_work(key, what, size, limit);
   }
   return std::nullopt;
 }

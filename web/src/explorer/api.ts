@@ -1,4 +1,4 @@
-// The server's routes; docs/report.md describes them.
+// The server's routes: those that docs/report.md describes, and the page's own.
 import type { Design, Finding, Json, JsonMap } from "../data/design";
 import type { Views } from "../data/views";
 
@@ -56,6 +56,8 @@ export function findingsOf(error: unknown): Finding[] {
 
 export const saveToken = (token: string): void => sessionStorage.setItem("token", token);
 
+const pageRoutes = ["choices", "spec", "views"];
+
 const page = Math.random().toString(36).slice(2);
 let turn = 0;
 
@@ -75,7 +77,7 @@ function send(route: string, { body, query, lane, signal }: Call): Promise<Respo
   // A browser logs every 4xx as an error, though a mistyped field is no fault of the page.
   headers.set("Railyard-Status", "200");
   const search = query ? `?${new URLSearchParams(query).toString()}` : "";
-  return fetch(`api/v1/${route}${search}`, {
+  return fetch(`api/${pageRoutes.includes(route) ? "page" : "v1"}/${route}${search}`, {
     method: body === undefined ? "GET" : "POST",
     body,
     headers,
