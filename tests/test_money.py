@@ -100,7 +100,7 @@ def test_a_part_without_a_price_is_listed_and_not_free(railyard):
     assert "unpriced" in railyard.run("show", "spec.json", "parts").stdout
 
 
-@pytest.mark.parametrize("example", ["owned-64-h100", "oci-16-nodes"])
+@pytest.mark.parametrize("example", ["owned-64-h100", "owned-6mw-hall", "oci-16-nodes"])
 def test_a_saved_design_shows_the_same_on_one_page_width(railyard, root, example):
     spec = root / "examples" / f"{example}.yaml"
     railyard.run("plan", spec, "-o", "design.json")

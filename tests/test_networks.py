@@ -53,11 +53,16 @@ def test_a_saved_design_shows_the_fabric_that_was_asked_for(railyard, gpu, nodes
     assert railyard.json("show", "design.json", "networks")["networks"] == design["networks"]
 
 
+def test_a_plan_names_each_tiers_own_switch(railyard):
+    path = spec(railyard, 128, fabric={"switch": "qm9700", "spine_switch": "q3400"})
+    assert "32 leaf qm9700 + 8 spine q3400" in " ".join(railyard.run("plan", path).stdout.split())
+
+
 def test_shows_roce_settings_and_addresses(railyard):
     path = spec(railyard, 64, fabric={"kind": "roce"}, address_prefix="172.20.0.0/16",
                 host_names=["r[1-4]n[01-15]", "a,b c", "z[9-12]"])
     text = railyard.run("show", path, "networks").stdout
-    for expected in ["DSCP 26", "PFC headroom", "172.20.0.0/", "512 x /31", "r1n01 to z9"]:
+    for expected in ["DSCP 26", "PFC headroom", "172.20.0.0/", "512 × /31", "r1n01 to z9"]:
         assert expected in text
 
 
@@ -114,6 +119,7 @@ def test_a_cable_map_reads_alike_in_any_order_and_dress(railyard):
     (1, 3, "17/1", "port-used-twice"),
     (1, 3, "33/1", "map-port"),
     (1, 3, "2-Jan", "map-port"),
+    (1, 3, "02. Jan", "map-port"),
     (9, 1, "eth0", "map-port"),
     (5, 2, "L9", "map-mismatch"),
     (5, 2, "", "missing-cell"),

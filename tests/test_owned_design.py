@@ -70,6 +70,11 @@ def test_a_rented_cluster_has_no_cable_list(railyard, root):
     railyard.run("show", root / "examples" / "oci-16-nodes.yaml", "cables", code=5)
 
 
+def test_a_section_that_the_design_lacks_does_not_apply(railyard):
+    answer = railyard.json("show", railyard.write("spec.json", HALL), "quotes", code=5)
+    assert answer["findings"][0]["code"] == "no-section"
+
+
 def test_a_node_that_no_rack_can_power_is_infeasible(railyard):
     spec = railyard.write("spec.json", {**HALL, "site": {"rack_power": "8 kW"}})
     reason = railyard.json("plan", spec, code=3)["infeasible"]["reasons"][0]

@@ -78,10 +78,27 @@ def test_a_saved_design_shows_its_racks(railyard):
     spec = railyard.write("spec.json", {"cluster": NVL72, "site": {"water_scarce": True}})
     railyard.run("plan", spec, "-o", "design.json")
     page = railyard.run("show", "design.json", "racks").stdout
-    assert page.count("18 x gb200-nvl72") == 2
+    assert page.count("18 × gb200-nvl72") == 2
     for words in ("direct-to-chip", "2 CDUs", "dry cooling", " 0 m³ of water"):
         assert words in " ".join(page.split())
     assert page == railyard.run("show", spec, "racks").stdout
+
+
+def test_a_hall_says_what_limits_its_racks(railyard):
+    spec = railyard.write("spec.json", {
+        "cluster": {"gpu": "b200", "hosting": "owned", "nodes": 64, "spare_nodes": 0},
+        "site": {"rack_power": "40 kW", "power": "2 MW"}})
+    page = " ".join(railyard.run("show", spec, "racks").stdout.split())
+    assert "A rack holds 2 nodes: one more would make it 42.9 kW, and the limit is 40 kW" in page
+    assert "the site allows 2 MW" in page
+    # The switches' racks draw more than the nodes', so 28.6 kW is no bound on every rack.
+    assert "32 racks of 2 nodes at 28.6 kW" in " ".join(railyard.run("plan", spec).stdout.split())
+
+
+def test_storage_past_the_limit_is_not_placed(railyard):
+    result = plan(railyard, code=3, cluster={**H100, "nodes": 4},
+                  data={"size": "1000 PB", "versions": 1000})
+    assert "a design can have 100,000" in result["infeasible"]["reasons"][0]["message"]
 
 
 def test_a_rented_cluster_has_power_but_no_racks(railyard):

@@ -1,5 +1,6 @@
 #include "report/design_phrases.h"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -33,17 +34,19 @@ std::string mix_in_words(const Design& design) {
 }
 
 std::string switches_in_words(const Network& network) {
+  // A model's name follows the last tier that is made of it.
   std::vector<std::string> tiers;
   tiers.reserve(network.tiers.size());
-  for (const NetworkTier& tier : network.tiers) {
-    tiers.push_back(fmt::format("{} {}", format_integer(tier.switches), name_of(tier.role)));
+  for (auto tier = network.tiers.begin(); tier != network.tiers.end(); ++tier) {
+    const bool last = tier + 1 == network.tiers.end() || (tier + 1)->switch_id != tier->switch_id;
+    tiers.push_back(fmt::format("{} {}{}", format_integer(tier->switches), name_of(tier->role),
+                                last ? ' ' + tier->switch_id : ""));
   }
   const std::string thinning =
       network.oversubscription > 1
           ? fmt::format(" at {}:1", format_number(network.oversubscription))
           : "";
-  return fmt::format("{} {}{}, {}", join(tiers, " + "), network.tiers.front().switch_id, thinning,
-                     counted(network.cables(), "cable"));
+  return fmt::format("{}{}, {}", join(tiers, " + "), thinning, counted(network.cables(), "cable"));
 }
 
 std::string tier_in_words(const StorageTier& tier) {
@@ -81,7 +84,7 @@ std::string_view network_name(NetworkKind kind) {
     case NetworkKind::kTcpx:
       return "GPUDirect-TCPX";
     default:
-      return "TCP";
+      return "Ethernet";
   }
 }
 
@@ -177,6 +180,12 @@ std::string cheque_in_words(const Design& design) {
                      design.work || design.mix ? "" : " a month");
 }
 
+std::string purchase_in_words(const Design& design) {
+  const Usd purchase = design.cost.commitment;
+  return fmt::format("{}, or {} a GPU", format_usd(purchase),
+                     format_usd(purchase / design.cluster.gpus));
+}
+
 std::string network_in_words(const Design& design) {
   const Network& network = design.networks.compute;
   if (network.kind == NetworkKind::kNone || network.nodes == 1) {
@@ -200,11 +209,13 @@ std::string power_in_words(const Design& design) {
       fmt::format("{} of IT, {} with cooling; {} {}", format_power(facility.it.total()),
                   format_power(facility.total_power()), format_energy(facility.energy),
                   design.work || design.mix ? "in all" : "a month");
-  if (facility.racks) {
-    words += fmt::format("; {} of up to {}", counted(facility.racks->total(), "rack"),
-                         format_power(facility.racks->power_per_rack));
-  }
-  return words;
+  if (!facility.racks) return words;
+  const Racks& racks = *facility.racks;
+  const int nodes = std::min(racks.nodes_per_rack, design.networks.compute.nodes);
+  words += fmt::format("; {} of {} at {}", counted(racks.compute, "rack"), counted(nodes, "node"),
+                       format_power(racks.power_per_rack));
+  return racks.support == 0 ? words
+                            : fmt::format("{}, and {} more", words, format_integer(racks.support));
 }
 
 }  // namespace railyard

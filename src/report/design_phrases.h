@@ -20,6 +20,7 @@ std::string failures_in_words(const RunEstimate& run);
 std::string period_in_words(const Design& design);  // that the cost is for
 std::string cost_in_words(const Design& design);
 std::string cheque_in_words(const Design& design);
+std::string purchase_in_words(const Design& design);  // "$281M, or $68.5k a GPU"
 std::string network_in_words(const Design& design);
 std::string storage_in_words(const Design& design);
 std::string power_in_words(const Design& design);

@@ -27,8 +27,7 @@ std::vector<T> sample(std::vector<T> all, size_t most) {
 
 class Sampler {
  public:
-  explicit Sampler(const Networks& networks)
-      : graph_(build_graph(networks)), adjacency_(graph_, NetworkRole::kCompute) {}
+  explicit Sampler(const Graph& graph) : graph_(graph), adjacency_(graph_, NetworkRole::kCompute) {}
 
   Value drawing() const {
     Value rows = Value::list();
@@ -118,31 +117,37 @@ class Sampler {
     }
   }
 
-  Graph graph_;
+  const Graph& graph_;
   Adjacency adjacency_;
 };
 
 // Those that `simulate step --fail` knows; of a provider's fabric, those of its stand-in.
-Value spines_of(const Design& design, const NetworkProfile& profile) {
+Value spines_of(const Design& design, const Graph& graph) {
+  const NetworkProfile profile = platform_of(design).network;
   Value names = Value::list();
   if (!design.work || design.work->layout.gpus() <= profile.scale_up_domain ||
       design.cluster.gpus > kMostSimulatedGpus) {
     return names;
   }
-  const SwitchGraph fabric = compute_fabric(design.networks, profile);
-  for (const SwitchVertex& vertex : fabric.switches) {
-    if (vertex.tier == 1 && names.items().size() < kMostSpinesListed) names.push(vertex.name);
+  const auto add = [&](const std::string& name) {
+    if (names.items().size() < kMostSpinesListed) names.push(name);
+  };
+  for (const int spine : graph.devices_of(DeviceRole::kSpine)) add(graph.devices[spine].name);
+  if (!design.networks.compute.tiers.empty()) return names;
+  const SwitchGraph stand_in = compute_fabric(design.networks, profile);
+  for (const SwitchVertex& vertex : stand_in.switches) {
+    if (vertex.tier == 1) add(vertex.name);
   }
   return names;
 }
 
 }  // namespace
 
-Value fabric_drawing(const Design& design) {
+Value fabric_drawing(const Design& design, const Graph& graph) {
   const Network& compute = design.networks.compute;
   if (compute.kind == NetworkKind::kNone || compute.nodes == 1) return {};
-  Value drawing = Sampler(design.networks).drawing();
-  drawing.set("spines", spines_of(design, platform_of(design).network));
+  Value drawing = Sampler(graph).drawing();
+  drawing.set("spines", spines_of(design, graph));
   return drawing;
 }
 

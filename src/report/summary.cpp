@@ -49,7 +49,7 @@ std::string what_it_costs(const Design& design) {
     return fmt::format(
         "The purchase is {}, at {}. Spread over {} at {} use, with power, space and staff, that "
         "comes to {} {}.",
-        format_usd(cost.commitment), price_basis(cost), format_duration(cost.outlay.capital.life),
+        purchase_in_words(design), price_basis(cost), format_duration(cost.outlay.capital.life),
         format_percent(cost.ownership->utilisation), total, period_in_words(design));
   }
   const std::string price =

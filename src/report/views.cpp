@@ -23,6 +23,7 @@ Value facts_of(const Design& design) {
     add("Step", step_in_words(work.step));
     add("Failures", failures_in_words(work.run));
   }
+  add("Cost", cost_in_words(design));
   add("Cheque", cheque_in_words(design));
   add("Network", network_in_words(design));
   add("Storage", storage_in_words(design));
@@ -81,11 +82,15 @@ Value months_of(const Design& design) {
 }  // namespace
 
 Result<Value> views_of(const Design& design) {
+  Value fabric;
   Value racks;
   if (design.resolved.equipment.owned()) {
     const Result<PhysicalDesign> physical = rebuild_physical(design);
     if (!physical) return fail(physical.error());
+    fabric = fabric_drawing(design, physical->graph);
     racks = racks_drawing(*physical);
+  } else {
+    fabric = fabric_drawing(design, build_graph(design.networks));
   }
   return Value::map({{"task", task_in_words(design)},
                      {"headline", headline_of(design)},
@@ -96,7 +101,7 @@ Result<Value> views_of(const Design& design) {
                      {"step_labels", labels_of(kStepParts)},
                      {"memory_labels", labels_of(kMemoryParts)},
                      {"pipeline", pipeline_drawing(design)},
-                     {"fabric", fabric_drawing(design)},
+                     {"fabric", fabric},
                      {"racks", racks},
                      {"months", months_of(design)}});
 }

@@ -8,13 +8,14 @@
 namespace railyard {
 
 struct Design;
+struct Graph;
 struct PhysicalDesign;
 
 // Fails if the design contradicts itself.
 Result<Value> views_of(const Design& design);
 
 Value pipeline_drawing(const Design& design);
-Value fabric_drawing(const Design& design);
+Value fabric_drawing(const Design& design, const Graph& graph);
 Value racks_drawing(const PhysicalDesign& physical);
 
 }  // namespace railyard

@@ -68,10 +68,26 @@ test("the page shows the design's own figures", async () => {
   assert.equal(await page.locator("h1").innerText(), "Buy 2,048 × NVIDIA B200");
   const millions = `$${Number((design.cost.commitment_usd / 1e6).toPrecision(3))}M`;
   assert.ok((await page.locator(".summary").innerText()).includes(`The purchase is ${millions}`));
-  assert.ok((await card(page, "Parts").locator("tfoot").innerText()).includes(millions));
+  const exact = `$${Math.round(design.cost.commitment_usd).toLocaleString("en-US")}`;
+  assert.ok((await card(page, "Parts").locator("tfoot").innerText()).includes(exact));
+  assert.match(await card(page, "Power").innerText(), /The site allows 6 MW with cooling/);
   assert.equal(await page.locator(".floor rect").count(), design.facility.racks);
   const leaves = design.networks.compute.tiers[0].switches;
   assert.equal(await page.locator(".fabric .tier", { hasText: `${leaves} leaves` }).count(), 1);
+  await page.close();
+});
+
+test("parts that are left out show no amount", async () => {
+  const { page } = await report([...owned(2), "--set", "prices.leave_out=[racks]"]);
+  const rows = card(page, "Parts").locator("tr");
+  assert.match(
+    await rows
+      .filter({ hasText: /^Racks/ })
+      .first()
+      .innerText(),
+    /left out/,
+  );
+  assert.equal((await rows.filter({ hasText: "PDUs" }).innerText()).split("$").length, 2);
   await page.close();
 });
 

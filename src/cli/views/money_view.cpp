@@ -32,14 +32,20 @@ std::string subtotal(const PartsBranch& branch) {
   return std::ranges::any_of(branch.parts, has_price) ? exact_usd(branch.total()) : "";
 }
 
+// A part's name says what is counted, unless that is an amount such as GPU-hours or TB.
+std::string unit_shown(const PartLine& part) {
+  const bool amount = part.unit == "TB" || part.unit.find('-') != std::string::npos;
+  return amount ? abbreviate(part.unit, 10) : "";
+}
+
 void add_branch(TextTable& table, const PartsBranch& branch) {
   table.add({capitalised(std::string(name_of(branch.group))), "", "", "", "", subtotal(branch)});
   for (const PartLine& part : branch.parts) {
     const bool counts = part.unit_price && !branch.left_out;
     const std::string uncounted = branch.left_out ? "" : "unpriced";
     table.add({(&part == &branch.parts.back() ? "└ " : "├ ") + abbreviate(part.name, 28),
-               abbreviate(part.product, 20), format_number(part.quantity),
-               abbreviate(part.unit, 10), counts ? exact_usd(*part.unit_price) : "",
+               abbreviate(part.product, 20), format_number(part.quantity), unit_shown(part),
+               counts ? exact_usd(*part.unit_price) : "",
                counts ? exact_usd(*part.amount()) : uncounted,
                counts ? std::string(name_of(part.grade)) : ""});
   }
@@ -58,7 +64,7 @@ std::string years_table(const OwnedCase& own) {
   const size_t years = own.items.front().by_year.size();
   const size_t columns = std::min(years, kMostYears);
   TextTable table("l" + std::string(columns + 1, 'r'));
-  std::vector<std::string> heading{""};
+  std::vector<std::string> heading{"Item"};
   for (size_t year = 1; year <= columns; ++year) {
     heading.push_back(year == columns && years > columns ? fmt::format("{} to {}", year, years)
                                                          : fmt::format("Year {}", year));
@@ -94,7 +100,7 @@ std::string use_in_words(const RentedCase& rent) {
 std::string rents_table(const RentOrOwn& comparison) {
   const OwnedCase& own = comparison.own;
   TextTable table("llrrll");
-  table.add({"", "", "In all", "A GPU-hour", "Owning pays back", "Owning is cheaper"});
+  table.add({"Way", "Product", "In all", "A GPU-hour", "Owning pays back", "Owning is cheaper"});
   table.add({starred("own", own.grade), abbreviate(own.node, 22), format_usd(own.cumulative.back()),
              format_usd(own.per_gpu * kHour)});
   for (const RentedCase& rent : comparison.rents) {
@@ -149,10 +155,11 @@ std::string notes(const Design& design) {
 
 std::string running_costs(const Cost& cost) {
   TextTable table("lrlrl");
+  table.add({"Item", "Quantity", "Unit", "Amount", "Price is"});
   for (const CostItem& item : cost.items) {
     table.add({capitalised(abbreviate(item.name, 30)), format_number(item.quantity),
                abbreviate(item.unit, 16), format_usd(item.amount),
-               item.grade == Grade::kUnsourced ? "unsourced" : ""});
+               std::string(name_of(item.grade))});
   }
   return section("Running costs", table.render());
 }
@@ -195,12 +202,13 @@ std::string payback_in_words(const RentedCase& rent) {
 
 std::string parts_view(const Design& design) {
   TextTable table("llrlrrl");
-  table.add({"", "Product", "Quantity", "", "Each", "Amount", "Price is"});
+  table.add({"Part", "Product", "Quantity", "", "Each", "Amount", "Price is"});
   for (const PartsBranch& branch : design.parts.branches) add_branch(table, branch);
   table.add({"Total", "", "", "", "", exact_usd(design.parts.total())});
   if (design.spec.options.prices.sunk) return section("Parts that are paid for", table.render());
   const bool owned = design.resolved.equipment.owned();
-  return section(owned ? "Parts to buy" : "What is rented: " + cheque_in_words(design),
+  return section(owned ? "Parts to buy: " + purchase_in_words(design)
+                       : "What is rented: " + cheque_in_words(design),
                  table.render());
 }
 

@@ -54,7 +54,7 @@ std::string tier_table(const Network& network) {
 
 std::string roce_text(const BuiltNetwork& built, int cable_m) {
   TextTable table("lrrrl");
-  table.add({"Tier", "PFC headroom down", "up", "Whole switch", "ECN marks"});
+  table.add({"Tier", "PFC headroom down", "Up", "Whole switch", "ECN marks"});
   for (const NetworkTier& tier : built.network.tiers | std::views::reverse) {
     const RoceBuffers buffers =
         roce_buffers(built.network, tier, built.switch_of(tier).buffer, cable_m);
@@ -79,7 +79,7 @@ std::string network_section(const Design& design, const BuiltNetwork& built, Net
   const Network& network = built.network;
   if (network.kind == NetworkKind::kNone) return "";
   const std::string title =
-      fmt::format("{}: {}, {} x {} from each node", capitalised(std::string(built.name)),
+      fmt::format("{} network: {}, {} × {} from each node", capitalised(std::string(built.name)),
                   network_name(network.kind), network.node_ports.count,
                   format_link_rate(network.node_ports.rate));
   if (network.tiers.empty()) {
@@ -89,17 +89,28 @@ std::string network_section(const Design& design, const BuiltNetwork& built, Net
   std::string body = tier_table(network);
   if (!network.cable_map.empty()) body += paragraph("Cabled by your own map.", "  ");
   if (is_clos(network) && network.switches() > 1) {
-    body +=
-        paragraph(fmt::format("Built{}. {} ({}).", shape_in_words(network), paths_in_words(network),
-                              format_link_rate(bisection_bandwidth(network))),
-                  "  ");
+    body += paragraph(fmt::format("Built{}, with a bisection of {}.", shape_in_words(network),
+                                  format_link_rate(bisection_bandwidth(network))),
+                      "  ") +
+            paragraph(paths_in_words(network) + '.', "  ");
+  }
+  if (role == NetworkRole::kCompute && network.kind == NetworkKind::kInfiniband &&
+      network.switches() > 1 && network.extra_links == 0) {
+    body += paragraph(
+        "No ports are kept for fabric managers (UFM); `cluster.fabric.extra_links: 4` adds two.",
+        "  ");
   }
   if (network.kind == NetworkKind::kRoce) body += roce_text(built, longest_cable_m(design, role));
   return section(title, body);
 }
 
-std::string device_table(const Graph& graph) {
+std::string_view network_in_text(const Design& design, NetworkRole role) {
+  return with_parts(design.networks, design.resolved.equipment)[static_cast<size_t>(role)].name;
+}
+
+std::string device_table(const Design& design, const Graph& graph) {
   TextTable table("lrl");
+  table.add({"Device", "Count", "Names"});
   const auto add = [&](std::string what, IndexRange range) {
     if (range.empty()) return;
     const std::string last = range.size() > 1 ? " to " + graph.devices[range.back()].name : "";
@@ -111,19 +122,23 @@ std::string device_table(const Graph& graph) {
   }
   for (const NetworkRole network : kNetworkRoles) {
     for (const DeviceRole role : {DeviceRole::kLeaf, DeviceRole::kSpine, DeviceRole::kCore}) {
-      add(fmt::format("{} {}", name_of(network), name_of(role)), graph.devices_of(role, network));
+      add(fmt::format("{} {}", network_in_text(design, network), name_of(role)),
+          graph.devices_of(role, network));
     }
   }
   return table.render();
 }
 
-std::string address_table(const Graph& graph, const Networks& networks) {
-  const Result<AddressPlan> plan = plan_addresses(graph, networks);
+std::string address_table(const Design& design, const Graph& graph) {
+  const Result<AddressPlan> plan = plan_addresses(graph, design.networks);
   if (!plan) return paragraph(capitalised(plan.error().front().message), "  ");
+  if (plan->blocks.empty()) return "";
   TextTable table("lllr");
+  table.add({"Block", "Network", "For", "Subnets"});
   for (const AddressBlock& block : plan->blocks) {
-    table.add({format_subnet(block.block), std::string(name_of(block.network)), block.use,
-               fmt::format("{} x /{}", format_integer(block.subnets), block.subnet_length)});
+    table.add({format_subnet(block.block), std::string(network_in_text(design, block.network)),
+               block.use,
+               fmt::format("{} × /{}", format_integer(block.subnets), block.subnet_length)});
   }
   return table.render();
 }
@@ -148,15 +163,14 @@ std::string fabric_view(const Network& network) {
       shape_in_words(network), table.render(), paragraph(notes));
 }
 
-std::string networks_view(const Design& design) {
+std::string networks_view(const Design& design, const Graph& graph) {
   const auto built = with_parts(design.networks, design.resolved.equipment);
   std::string text;
   for (const NetworkRole role : kNetworkRoles) {
     text += network_section(design, built[static_cast<size_t>(role)], role);
   }
-  const Graph graph = build_graph(design.networks);
-  return text + section("Names", device_table(graph)) +
-         section("Addresses", address_table(graph, design.networks));
+  return text + section("Names", device_table(design, graph)) +
+         section("Addresses", address_table(design, graph));
 }
 
 }  // namespace railyard

@@ -9,13 +9,13 @@
 #include "base/text.h"
 #include "base/text_table.h"
 #include "cli/views/page.h"
-#include "cluster/physical/physical_design.h"
+#include "cluster/physical/placement.h"
 
 namespace railyard {
 namespace {
 
 constexpr int kMostRacksListed = 24;
-constexpr size_t kContentsWidth = 44;
+constexpr int kContentsWidth = 44;
 constexpr int kMostRowsDrawn = 24;
 constexpr int kMostPlacesDrawn = 40;
 
@@ -31,8 +31,11 @@ std::string power_lines(const Facility& facility, const SiteOptions& site) {
   return labelled("Peak", fmt::format("{} of IT: {}", format_power(facility.it.total()),
                                       join(parts, ", "))) +
          labelled("Utility",
-                  fmt::format("{} with cooling, at a PUE of {}",
-                              format_power(facility.total_power()), format_number(facility.pue))) +
+                  fmt::format("{} with cooling, at a PUE of {}{}",
+                              format_power(facility.total_power()), format_number(facility.pue),
+                              site.power && facility.racks
+                                  ? "; the site allows " + format_power(*site.power)
+                                  : "")) +
          labelled("A year",
                   fmt::format("{}, {} t of CO2 and {} m³ of water, at {} of the peak all year",
                               format_energy(yearly.energy), format_number(yearly.carbon_tonnes),
@@ -60,12 +63,13 @@ std::string cooling_lines(const CoolingPlan& cooling, const SiteOptions& site) {
                              counted(cooling.cdus, "CDU"), name_of(site.redundancy)));
   }
   return lines +
-         labelled("Outdoors", fmt::format("{} cooling; at {:g} °C, chillers take {} of the heat",
-                                          name_of(cooling.heat_rejection), site.outdoor_c,
-                                          format_percent(cooling.chilled_share)));
+         labelled("Outdoors",
+                  fmt::format("{} cooling; at {} °C, chillers take {} of the heat",
+                              name_of(cooling.heat_rejection), format_number(site.outdoor_c),
+                              format_percent(cooling.chilled_share)));
 }
 
-// Lines such as "4 x dgx-h100, 1 x qm9700".
+// Lines such as "4 × dgx-h100, 1 × qm9700".
 std::vector<std::string> contents_of(const Rack& rack, const Placement& placement) {
   std::vector<std::pair<std::string, int>> models;
   const auto add = [&](const std::string& model) {
@@ -76,9 +80,9 @@ std::vector<std::string> contents_of(const Rack& rack, const Placement& placemen
   for (const int device : rack.devices) add(placement.mounts[device].model);
   std::vector<std::string> lines;
   for (const auto& [model, count] : models) {
-    const std::string item = fmt::format("{} x {}", count, printable(model));
+    const std::string item = fmt::format("{} × {}", count, printable(model));
     if (!lines.empty()) lines.back() += ',';
-    if (lines.empty() || lines.back().size() + item.size() >= kContentsWidth) {
+    if (lines.empty() || display_width(lines.back() + item) >= kContentsWidth) {
       lines.push_back(item);
     } else {
       lines.back() += ' ' + item;
@@ -118,6 +122,29 @@ std::string rack_table(const Placement& placement) {
   return table.render();
 }
 
+// What keeps one more node out of a compute rack, since the whole floor follows from that.
+std::string density_line(const Design& design, const Placement& placement) {
+  const Node& node = *design.resolved.equipment.node;
+  const int held = design.facility.racks->nodes_per_rack;
+  if (node.rack || design.networks.compute.nodes <= held) return "";
+  const Mount& first = placement.mounts.front();
+  const RackLoad& limit = placement.racks[first.rack].limit;
+  RackLoad fuller = placement.racks[first.rack].load;
+  fuller.add(first.load);
+  std::string why = "its maker allows no more";
+  const auto passes = [&](const std::string& needed, const std::string& allowed) {
+    why = fmt::format("one more would make it {}, and the limit is {}", needed, allowed);
+  };
+  if (fuller.power > limit.power) {
+    passes(format_power(fuller.power), format_power(limit.power));
+  } else if (fuller.units > limit.units) {
+    passes(format_integer(fuller.units) + "U", format_integer(limit.units) + "U");
+  } else if (fuller.weight_kg > limit.weight_kg) {
+    passes(format_number(fuller.weight_kg) + " kg", format_number(limit.weight_kg) + " kg");
+  }
+  return paragraph(fmt::format("A rack holds {}: {}.", counted(held, "node"), why), "  ");
+}
+
 std::string floor_plan(const Placement& placement) {
   const Floor& floor = placement.floor;
   if (floor.places <= kMostRacksListed || floor.rows() > kMostRowsDrawn ||
@@ -135,14 +162,16 @@ std::string floor_plan(const Placement& placement) {
   return section("Rows: # compute, L leaf, S spine, C central, o CDU", table.render());
 }
 
-std::string cable_table(const Cabling& cabling) {
+std::string cable_table(const Design& design) {
+  const Cabling& cabling = *design.facility.cabling;
+  const auto built = with_parts(design.networks, design.resolved.equipment);
   TextTable table("llrl");
-  table.add({"Network", "Part", "Count", ""});
+  table.add({"Network", "Part", "Count", "What"});
   for (const NetworkRole role : kNetworkRoles) {
-    const std::string network(name_of(role));
+    const std::string network(built[static_cast<size_t>(role)].name);
     std::map<std::string, std::vector<const CableTally*>> by_cable;
     for (const CableTally& tally : cabling.cables) {
-      if (tally.network == network) by_cable[tally.cable].push_back(&tally);
+      if (tally.network == name_of(role)) by_cable[tally.cable].push_back(&tally);
     }
     for (const auto& [cable, lengths] : by_cable) {
       int64_t count = 0;
@@ -153,9 +182,9 @@ std::string cable_table(const Cabling& cabling) {
                  fmt::format("cables of {}{} m", from, lengths.back()->length_m)});
     }
     for (const ModuleTally& tally : cabling.modules) {
-      if (tally.network != network) continue;
+      if (tally.network != name_of(role)) continue;
       table.add({network, printable(tally.optic), format_integer(tally.count),
-                 tally.in_switch ? "modules in switches" : "modules in hosts"});
+                 tally.in_switch ? "optics for switches" : "optics for servers"});
     }
   }
   return cabling.cables.empty() ? "" : table.render();
@@ -163,29 +192,25 @@ std::string cable_table(const Cabling& cabling) {
 
 }  // namespace
 
-std::string racks_view(const Design& design) {
+std::string racks_view(const Design& design, const Placement& placement) {
   const Facility& facility = design.facility;
   const SiteOptions& site = design.spec.options.site;
-  if (!facility.racks || !facility.cooling || !design.resolved.equipment.owned()) {
-    return section("Power",
-                   power_lines(facility, site) +
-                       labelled("Racks", "the provider's, as are the networks and storage"));
-  }
+  if (!facility.racks || !facility.cooling || !facility.cabling) return "";
   const Racks& racks = *facility.racks;
-  const Result<PhysicalDesign> physical =
-      build_physical(design.as_cluster(), design.networks, design.storage, site);
-  if (!physical) return section("Racks", paragraph(physical.error().front().message, "  "));
-  const Placement& placement = physical->placement;
-  return section(
-             fmt::format("{} in {} on {} m², with aisles", counted(racks.total(), "rack"),
-                         counted(racks.floor.rows(), "row"), format_number(racks.floor.area_m2())),
-             rack_table(placement)) +
+  return section(fmt::format("{} in {} on {} m², with aisles and without plant rooms",
+                             counted(racks.total(), "rack"), counted(racks.floor.rows(), "row"),
+                             format_number(racks.floor.area_m2())),
+                 rack_table(placement) + density_line(design, placement)) +
          floor_plan(placement) +
          section("Power", power_lines(facility, site) + feeds_line(racks, site)) +
          section(fmt::format("Cooling: {}", name_of(facility.cooling->method)),
                  cooling_lines(*facility.cooling, site)) +
-         section("Cables and optics",
-                 cable_table(tally_cabling(*physical, design.resolved.equipment)));
+         section("Cables and optics", cable_table(design));
+}
+
+std::string rented_power_view(const Design& design) {
+  return section("Power", power_lines(design.facility, design.spec.options.site) +
+                              labelled("Racks", "the provider's, as are the networks and storage"));
 }
 
 }  // namespace railyard

@@ -6,7 +6,12 @@
 
 namespace railyard {
 
-// Power and energy; for an owned cluster also its racks, cooling, floor and cables.
-std::string racks_view(const Design& design);
+struct Placement;
+
+// An owned cluster's racks, floor, power, cooling and cables.
+std::string racks_view(const Design& design, const Placement& placement);
+
+// What is known of a provider's hall.
+std::string rented_power_view(const Design& design);
 
 }  // namespace railyard

@@ -14,7 +14,7 @@ namespace {
 std::string product_in_words(const StorageTier& tier) {
   if (tier.product.empty()) return "not in the catalog";
   const std::string id = abbreviate(printable(tier.product), 28);
-  return tier.units > 0 ? format_integer(tier.units) + " x " + id : id;
+  return tier.units > 0 ? format_integer(tier.units) + " × " + id : id;
 }
 
 void add_amount(TextTable& table, std::string tier, std::string label,
@@ -28,7 +28,7 @@ void add_amount(TextTable& table, std::string tier, std::string label,
 
 std::string tiers_table(const Storage& storage) {
   TextTable table("llrrrr");
-  table.add({"Tier", "", "Capacity", "Read", "Write", "IOPS"});
+  table.add({"Tier", "Product", "Capacity", "Read", "Write", "IOPS"});
   for (const StorageTier& tier : storage.tiers) {
     add_amount(table, std::string(tier_name(tier.kind)), product_in_words(tier), tier.provided);
     add_amount(table, "", "needed", tier.needed);
@@ -37,7 +37,9 @@ std::string tiers_table(const Storage& storage) {
 }
 
 std::string bottlenecks_table(const Storage& storage) {
+  if (storage.tightest()->bottleneck.load == 0) return "";
   TextTable table("ll");
+  table.add({"Tier", "What is tightest"});
   for (const StorageTier& tier : storage.tiers) {
     if (tier.bottleneck.load == 0) continue;
     table.add({std::string(tier_name(tier.kind)), bottleneck_in_words(tier)});
@@ -121,9 +123,10 @@ std::string path_in_words(const NodePath& path) {
 std::string transfer_section(const std::optional<DataTransfer>& transfer) {
   if (!transfer) return "";
   TextTable table("lrlrl");
+  if (!transfer->charges.empty()) table.add({"Charge", "Quantity", "Unit", "Each", "Price is"});
   for (const TransferCharge& charge : transfer->charges) {
     table.add({printable(charge.name), format_number(charge.quantity), printable(charge.unit),
-               charge.each ? "at " + format_usd(*charge.each) : "unpriced",
+               charge.each ? format_usd(*charge.each) : "unpriced",
                charge.each ? std::string(name_of(charge.grade)) : ""});
   }
   return '\n' +

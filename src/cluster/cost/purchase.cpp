@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -133,6 +134,12 @@ std::vector<PartLine> network_stock(const PartsList& list) {
       }
     }
   }
+  // Switches, cables and then optics, with each product's lengths together.
+  std::ranges::sort(stock, {}, [](const PartLine& part) {
+    return std::tuple(part.unit != kSwitch, std::string_view(part.unit),
+                      std::string_view(part.product), part.name.size(), std::string_view(part.name),
+                      part.unit_price);
+  });
   return stock;
 }
 

@@ -161,7 +161,7 @@ void describe(Fields& f, RentOrOwn& comparison) {
   f.field("own", comparison.own, kRequired);
   f.field("rents", comparison.rents);
   if (f.reading() && !spans_the_life(comparison)) {
-    f.reject("own", "inconsistent-design", "the months and years do not span the life",
+    f.reject("own", "design-inconsistent", "the months and years do not span the life",
              "plan the design again");
   }
 }

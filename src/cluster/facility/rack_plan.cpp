@@ -20,6 +20,8 @@ constexpr RackLoad kEmptyRack{.weight_kg = 180};  // with its PDUs and cables
 constexpr RackLoad kManagementServer{1, 0.8 * kKilowatt, 20};
 constexpr double kStorageKgPerUnit = 20;
 constexpr double kRounding = 1 + 1e-9;
+// Of one tier, each of which is given a place: tens of exabytes.
+constexpr int kMostStorageUnits = 100'000;
 
 // The maker's maximum, or else the hungriest module that fits in every cage.
 Watts peak_power(const Switch& device, const std::vector<Optic>& optics) {
@@ -86,6 +88,20 @@ std::vector<Batch> batches_of(const Cluster& cluster, const Networks& networks,
         RackRole::kCentral);
   }
   return batches;
+}
+
+Result<void> check_storage_units(const std::vector<Batch>& batches) {
+  for (const Batch& batch : batches) {
+    const bool stores = batch.kind == BatchKind::kStorage || batch.kind == BatchKind::kOtherStorage;
+    if (!stores || batch.count <= kMostStorageUnits) continue;
+    return fail({.code = "storage-too-large",
+                 .subject = "data.size",
+                 .message = fmt::format("the storage needs {} of `{}`, and a design can have {}",
+                                        counted(batch.count, "unit"), batch.model,
+                                        format_integer(kMostStorageUnits)),
+                 .remedy = "store less, or keep fewer versions and checkpoints"});
+  }
+  return {};
 }
 
 // The site's limits for a rack that must at least hold `least`. Its cooling removes `cooled`.
@@ -235,6 +251,7 @@ Result<RackPlan> plan_racks(const Cluster& cluster, const Networks& networks,
   const Result<CoolingMethod> method = cooling_method(node, site);
   if (!method) return fail(method.error());
   RackPlan plan{.cooling = *method, .batches = batches_of(cluster, networks, storage)};
+  if (const Result<void> few = check_storage_units(plan.batches); !few) return fail(few.error());
   const Result<RackGroup> compute = compute_racks(plan, node, site);
   if (!compute) return fail(compute.error());
   plan.groups.reserve(4);

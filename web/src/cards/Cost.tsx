@@ -56,6 +56,13 @@ interface Line {
   name: string;
   usd?: number;
   part?: Part;
+  /** Of a group that the buyer has already. */
+  left_out?: boolean;
+}
+
+function amountOf({ usd, part, left_out }: Line): string {
+  if (left_out) return part ? "" : "left out";
+  return usd === undefined ? "unpriced" : format.exactUsd(usd);
 }
 
 const quantityOf = ({ quantity, unit }: Part) =>
@@ -65,7 +72,7 @@ export function Parts({ design: { parts } }: CardProps): VNode | null {
   if (parts.groups.length === 0) return null;
   const lines = parts.groups.flatMap((group): Line[] => [
     group,
-    ...group.parts.map((part) => ({ ...part, part })),
+    ...group.parts.map((part) => ({ ...part, part, left_out: group.left_out })),
   ]);
   return (
     <Card title="Parts" lede="All that the cheque pays for.">
@@ -88,13 +95,13 @@ export function Parts({ design: { parts } }: CardProps): VNode | null {
           {
             head: "Each",
             kind: "number",
-            cell: ({ part }) => part && format.optional(part.unit_price_usd, format.usd),
+            cell: ({ part }) => part && format.optional(part.unit_price_usd, format.exactUsd),
           },
           {
             head: "Amount",
             kind: "number",
-            cell: ({ usd }) => (usd === undefined ? "unpriced" : format.usd(usd)),
-            total: format.usd(parts.total_usd),
+            cell: amountOf,
+            total: format.exactUsd(parts.total_usd),
           },
           {
             head: "Price",

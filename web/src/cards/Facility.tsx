@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import type { Design } from "../data/design";
 import * as format from "../data/format";
 import type { Elevation, Racks } from "../data/views";
 import { ElevationDrawing, FloorDrawing, roleColours } from "../drawings/RackDrawings";
@@ -33,16 +34,26 @@ function contentsOf({ devices }: Elevation): string {
   return [...counts].map(([model, count]) => `${count} × ${model}`).join(", ");
 }
 
-export function Power({ design: { facility }, views }: CardProps): VNode {
+function coolingOf({ cooling }: Design["facility"]): string {
+  if (!cooling) return "";
+  const air = ` Cooling takes ${format.number(cooling.airflow_cfm)} CFM of air`;
+  if (cooling.cdus === 0) return `${air}.`;
+  return `${air}, and ${format.number(cooling.coolant_l_per_min)} L/min of coolant from ${format.counted(cooling.cdus, "CDU")}.`;
+}
+
+export function Power({ design: { facility, spec }, views }: CardProps): VNode {
   const uses = Object.entries(facility.it_breakdown_kw).filter(([, kw]) => kw > 0);
   uses.push(["cooling and losses", facility.total_kw - facility.it_kw]);
-  const rented = views.racks
-    ? ""
+  const limit = spec.site.power_kw
+    ? ` The site allows ${format.power(spec.site.power_kw)} with cooling.`
+    : "";
+  const site = views.racks
+    ? limit + coolingOf(facility)
     : " The provider houses the nodes, so there are no racks to plan.";
   return (
     <Card
       title="Power"
-      lede={`At the peak, with a PUE of ${format.number(facility.pue)}.${rented}`}
+      lede={`At the peak, ${format.power(facility.it_kw)} of IT at a PUE of ${format.number(facility.pue)}.${site}`}
     >
       <Table
         caption="Power by use"
@@ -88,7 +99,7 @@ export function Floor({ design: { facility }, views: { racks } }: CardProps): VN
   return (
     <Card
       title="The floor"
-      lede={`${format.counted(racks.places.length, "place")} on ${area} m², with ${facility.cooling?.method ?? "air"} cooling. A deeper shade is nearer the rack's power limit; numbers, where they fit, are kW.`}
+      lede={`${format.counted(facility.racks ?? 0, "rack")} on ${area} m², with ${facility.cooling?.method ?? "air"} cooling. A deeper shade is nearer the rack's power limit; numbers, where they fit, are kW.`}
     >
       <Legend items={legendOf(roles.map(({ role }) => role))} />
       <FloorDrawing racks={racks} />

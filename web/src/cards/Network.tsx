@@ -60,6 +60,8 @@ export function Fabric({ design, views: { fabric }, controls }: CardProps): VNod
 export function Networks({ design }: CardProps): VNode {
   const networks = Object.entries(design.networks).filter(([, network]) => network.kind !== "none");
   const owned = networks.some(([, network]) => network.tiers.length > 0);
+  const models = (network: Network) =>
+    [...new Set(network.tiers.map((tier) => tier.switch))].join(", ");
   const tiers = (network: Network) =>
     network.tiers.map((tier) => `${format.number(tier.switches)} ${tier.role}`).join(" + ");
   return (
@@ -76,7 +78,7 @@ export function Networks({ design }: CardProps): VNode {
             kind: "prose",
             cell: ([, network]) => (
               <>
-                {tiers(network) || "–"} <span class="muted">{network.tiers[0]?.switch}</span>
+                {tiers(network) || "–"} <span class="muted">{models(network)}</span>
               </>
             ),
           },

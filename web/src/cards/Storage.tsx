@@ -43,7 +43,8 @@ export function Storage({ design: { storage } }: CardProps): VNode {
                 <span key="use" class="muted">
                   {tier.product && tier.units === 0
                     ? "billed by use"
-                    : `tightest for ${format.label(tier.bottleneck.use).toLowerCase()}`}
+                    : tier.bottleneck.load > 0 &&
+                      `tightest for ${format.label(tier.bottleneck.use).toLowerCase()}`}
                 </span>,
               ][index],
           },

@@ -200,8 +200,9 @@ export interface Design {
     total_kw: number;
     pue: number;
     it_breakdown_kw: Record<string, number>;
+    racks?: number;
     rack_plan?: { floor: { area_m2: number } };
-    cooling?: { method: string };
+    cooling?: { method: string; airflow_cfm: number; coolant_l_per_min: number; cdus: number };
   };
   cost: {
     total_usd: number;
@@ -213,7 +214,10 @@ export interface Design {
     unpriced: string[];
     ownership?: { utilisation: number };
   };
-  parts: { total_usd: number; groups: { name: string; usd: number; parts: Part[] }[] };
+  parts: {
+    total_usd: number;
+    groups: { name: string; usd: number; left_out?: boolean; parts: Part[] }[];
+  };
   rent_or_own?: { utilisation: number; own: Spending & { node: string }; rents: Rent[] };
   alternatives: Candidate[];
   trade?: Candidate[];
@@ -224,7 +228,10 @@ export interface Design {
   blend?: { cost_usd: number; shares: BlendShare[] };
   headroom?: { most_tokens?: number; expansions?: Expansion[] };
   assumptions: Assumption[];
-  spec: JsonMap & { goal: { deadline_days?: number; budget_usd?: number } };
+  spec: JsonMap & {
+    goal: { deadline_days?: number; budget_usd?: number };
+    site: { power_kw?: number };
+  };
   resolved: JsonMap & { version: string };
   findings: Finding[];
 }

@@ -28,6 +28,11 @@ export function usd(value: number): string {
   return (value < 0 ? "−$" : "$") + digits;
 }
 
+/** A quote is checked to the dollar. */
+export function exactUsd(value: number): string {
+  return "$" + (value < 1000 && !Number.isInteger(value) ? value.toFixed(2) : whole.format(value));
+}
+
 export const usdTick = (value: number): string => (value < 0 ? "−$" : "$") + count(Math.abs(value));
 
 export function percent(fraction: number): string {
