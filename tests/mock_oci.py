@@ -163,7 +163,7 @@ class MockOci(LoopbackServer):
         self.route("DELETE", "/20160918/clusterNetworks/([^/]+)", self.terminate)
 
     def address_flags(self):
-        return ["--oci-endpoint", self.url, "--oci-auth-endpoint", self.url,
+        return ["--oci-endpoint-url", self.url, "--oci-auth-url", self.url,
                 "--oci-metadata-url", f"{self.url}/opc/v2"]
 
     def api_key_flags(self):

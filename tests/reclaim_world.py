@@ -64,12 +64,12 @@ class World:
         self.program("release", f'echo "$RAILYARD_CLUSTER" >>{folder}/released')
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "USER": "ada",
                             "RCLONE_CONFIG": os.devnull}
-        self.flags = {"--arm": True, "--state-dir": self.state, "--grace": "0",
+        self.flags = {"--apply": True, "--state-dir": self.state, "--grace": "0",
                       "--agent-url": self.server.url + "/agents/{node}",
                       "--squeue": folder / "squeue", "--rclone": folder / "rclone",
                       "--notify-url-file": railyard.write("hook", self.server.url + "/secret\n"),
-                      "--workspace": self.workspace, "--archive": self.archive,
-                      "--cluster-network": self.network}
+                      "--workspace-dir": self.workspace, "--archive": self.archive,
+                      "--oci-cluster-network": self.network}
         self.credentials = self.oci.api_key_flags()
 
     def serve(self):
@@ -120,7 +120,7 @@ class World:
         self.program("squeue", f"printf '{listing}'")
 
     def use_command(self):
-        self.flags |= {"--cluster-network": None, "--command": self.folder / "release"}
+        self.flags |= {"--oci-cluster-network": None, "--release-command": self.folder / "release"}
 
     def at(self, step, action):
         """Acts at the first event of a step."""

@@ -108,7 +108,7 @@ class Node:
 
     def flags(self, own_slurm: bool = True) -> list[str]:
         places = {"nvml": "libnvidia-ml.so.1", "nvidia-smi": "nvidia-smi", "amd-smi": "amd-smi",
-                  "kernel-log": "kmsg", "sysfs": "sys", "procfs": "proc",
+                  "kernel-log": "kmsg", "sysfs-dir": "sys", "procfs-dir": "proc",
                   "state-file": "state/check.json"}
         if own_slurm:
             places |= {"squeue": "squeue", "scontrol": "scontrol"}

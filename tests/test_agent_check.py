@@ -125,7 +125,7 @@ def test_by_hand_it_only_reports(node, check, monkeypatch):
     assert actions(check, 1, code=4) == ["none"] and not (node.root / "state").exists()
 
 
-def test_a_hung_job_is_requeued_only_if_armed_and_still_hung(railyard, node, check):
+def test_a_hung_job_is_requeued_only_if_asked_for_and_still_hung(railyard, node, check):
     node.run_job()
     node.set_gpus(8 * SPINNING)
     with node.agent(railyard.binary, "--interval=0.05s", "--hung-after=0.3s") as agent:

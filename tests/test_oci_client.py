@@ -29,8 +29,8 @@ def assert_oracle_signs_alike(root, oci, call, key):
 
 
 def test_oracles_package_makes_the_same_signatures(world, root):
-    world.flags["--cluster-network"] = "auto"
-    world.run("--compartment", COMPARTMENT + " é&/")
+    world.flags["--oci-cluster-network"] = "auto"
+    world.run("--oci-compartment", COMPARTMENT + " é&/")
     calls = {(call.method, call.target): call for call in world.oci.calls}
     assert [method for method, _ in calls] == ["GET", "GET", "DELETE"]
     for call in calls.values():
@@ -126,7 +126,7 @@ def test_an_endless_reply_is_cut_off(world, start, more, pause, code):
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=babble, daemon=True).start()
-        world.credentials = ["--oci-auth", "instance_principal", "--oci-endpoint", world.oci.url,
-                             "--oci-auth-endpoint", world.oci.url, "--oci-metadata-url",
+        world.credentials = ["--oci-auth", "instance_principal", "--oci-endpoint-url", world.oci.url,
+                             "--oci-auth-url", world.oci.url, "--oci-metadata-url",
                              f"http://127.0.0.1:{listener.getsockname()[1]}"]
         world.refuses(code, code=1)

@@ -36,8 +36,8 @@ def test_an_idle_cluster_is_archived_and_then_terminated_once(world):
     assert len(world.releases()) == 1 and len(world.notices) == 2
 
 
-def test_unarmed_it_changes_nothing(world):
-    world.flags["--arm"] = None
+def test_without_apply_it_changes_nothing(world):
+    world.flags["--apply"] = None
     assert world.run()["verdict"] == "would-reclaim"
     assert not (world.releases() or world.notices or world.state.exists() or world.archive.exists())
     assert "would be reclaimed" in world.start().stdout.read()
@@ -79,7 +79,7 @@ def serve_prometheus(world, states, age="0"):
                   for node, state in states]
         return 200, {"status": "success", "data": {"resultType": "vector", "result": series}}
     world.server.route("GET", "/api/v1/query", answer)
-    world.flags |= {"--agent-url": None, "--prometheus": world.server.url, "--match": 'site="a"'}
+    world.flags |= {"--agent-url": None, "--prometheus-url": world.server.url, "--match": 'site="a"'}
 
 
 def test_prometheus_must_vouch_for_each_node_once(world):
@@ -199,7 +199,7 @@ def test_nobody_told_means_nothing_done(world):
 
 def test_notices_reach_a_command_and_alertmanager(world):
     world.server.route("POST", "/api/v2/alerts", lambda call: (200, ""))
-    world.run("--notify-alertmanager", world.server.url,
+    world.run("--alertmanager-url", world.server.url,
               "--notify-command", 'cat >"$RAILYARD_CLUSTER-$RAILYARD_EVENT"')
     assert (world.folder / "lab-planned").read_text() == world.notices[0]["text"] + "\n"
     alerts = [call.json()[0] for call in world.server.calls if call.target == "/api/v2/alerts"]
@@ -237,8 +237,8 @@ def test_an_excluded_path_may_change_and_is_left_out(world):
     assert not (world.archive / logs.name / "now").exists()
 
 
-@pytest.mark.parametrize("flag, value, code", [("--workspace", "unmounted", "bad-workspace"),
-                                               ("--workspace", "absent", "bad-workspace"),
+@pytest.mark.parametrize("flag, value, code", [("--workspace-dir", "unmounted", "bad-workspace"),
+                                               ("--workspace-dir", "absent", "bad-workspace"),
                                                ("--archive", "typo:x", "archive-unreachable"),
                                                ("--rclone", "./absent", "archive-unreachable")])
 def test_an_archive_that_cannot_work_is_found_before_the_notice(world, flag, value, code):
@@ -267,7 +267,7 @@ def test_a_network_that_changes_at_the_last_moment_stays(world):
 
 def test_auto_finds_the_one_live_network_of_the_name(world):
     world.credentials = world.oci.instance_flags()
-    world.flags["--cluster-network"] = "auto"
+    world.flags["--oci-cluster-network"] = "auto"
     world.oci.add_network("other", 3)
     twin = world.oci.add_network("lab", 3)
     assert "2 cluster networks" in world.refuses("wrong-cluster-network", code=1)
@@ -291,11 +291,11 @@ def test_a_command_runs_once_until_it_is_reset(world):
 
 
 @pytest.mark.parametrize("flags, words", [
-    ({"--cluster-network": None}, "how to give the nodes back"),
-    ({"--cluster-network": "ocid1.instance.oc1..x"}, "no cluster network's OCID"),
-    ({"--cluster-network": "auto"}, "needs a compartment"),
-    ({"--command": "true"}, "exclude each other"),
-    ({"--cluster-network": None, "--command": " "}, "is empty"),
+    ({"--oci-cluster-network": None}, "how to give the nodes back"),
+    ({"--oci-cluster-network": "ocid1.instance.oc1..x"}, "no cluster network's OCID"),
+    ({"--oci-cluster-network": "auto"}, "needs a compartment"),
+    ({"--release-command": "true"}, "exclude each other"),
+    ({"--oci-cluster-network": None, "--release-command": " "}, "is empty"),
     ({"--notify-url-file": None}, "nobody would be told"),
     ({"--archive": None}, "no archive"),
     ({"--archive": "store/bucket"}, "names no remote"),
@@ -354,13 +354,13 @@ def test_stopping_the_webhook_in_the_grace_period_cancels(world):
 
 
 @pytest.mark.parametrize("cluster, armed_with", [
-    (SPEC["cluster"], "--cluster-network auto"),
-    (SPEC["cluster"] | {"nodes": 1, "spare_nodes": 0}, "--command"),
+    (SPEC["cluster"], "--oci-cluster-network auto"),
+    (SPEC["cluster"] | {"nodes": 1, "spare_nodes": 0}, "--release-command"),
     (COMMITTED[0], None), (COMMITTED[1], None)])
 def test_monitoring_installs_it_unarmed_and_only_where_it_saves(railyard, cluster, armed_with):
     folder, _ = railyard.emit("monitoring", {"cluster": cluster})
     assert ("reclaim" in (folder / "alertmanager.yml").read_text()) == bool(armed_with)
     assert (folder / "railyard-reclaim.service").exists() == bool(armed_with)
     if armed_with:
-        assert "--arm" not in (folder / "railyard-reclaim.service").read_text()
-        assert f"\nOPTIONS=\n#OPTIONS=--arm {armed_with}" in (folder / "reclaim.env").read_text()
+        assert "--apply" not in (folder / "railyard-reclaim.service").read_text()
+        assert f"\nOPTIONS=\n#OPTIONS=--apply {armed_with}" in (folder / "reclaim.env").read_text()

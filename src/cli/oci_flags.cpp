@@ -1,6 +1,5 @@
 #include "cli/oci_flags.h"
 
-#include <chrono>
 #include <cstdlib>
 
 #include "cli/simulate/flags.h"
@@ -30,14 +29,18 @@ std::string address(const Arguments& arguments, const char* flag, const std::str
 }  // namespace
 
 std::vector<Option> oci_flags() {
-  return {{"--oci-auth", "KIND", "api_key (default) or instance_principal"},
-          {"--oci-config", "FILE", "default ~/.oci/config; or set OCI_CONFIG_FILE"},
-          {"--oci-profile", "NAME", "of that file (default DEFAULT)"},
-          {"--oci-region", "REGION", "in place of the profile's or the instance's"},
-          {"--oci-endpoint", "URL", "the service, in place of the region's"},
-          {"--oci-auth-endpoint", "URL", "where an instance gets its token"},
-          {"--oci-metadata-url", "URL", "the metadata service; or set OCI_METADATA_BASE_URL"},
-          {"--oci-ca-file", "FILE", "authorities to trust, in place of the system's"}};
+  return {
+      {"--oci-auth", "NAME",
+       "how to sign in to OCI: api_key or instance_principal (default api_key)"},
+      {"--oci-config", "FILE",
+       "OCI's configuration, with the API key (default $OCI_CONFIG_FILE, or ~/.oci/config)"},
+      {"--oci-profile", "NAME", "the profile to use in OCI's configuration (default DEFAULT)"},
+      {"--oci-region", "NAME", "the OCI region to call (default the profile's or the instance's)"},
+      {"--oci-endpoint-url", "URL", "the address of the OCI service (default the region's)"},
+      {"--oci-auth-url", "URL", "where an instance gets its token from OCI (default the region's)"},
+      {"--oci-metadata-url", "URL",
+       "the instance's metadata service (default $OCI_METADATA_BASE_URL, or OCI's usual address)"},
+      {"--oci-ca-file", "FILE", "the authorities to trust for OCI's TLS (default the system's)"}};
 }
 
 Result<OciOptions> read_oci_flags(const Arguments& arguments) {
@@ -49,19 +52,14 @@ Result<OciOptions> read_oci_flags(const Arguments& arguments) {
           .value_or(environment_or("OCI_CONFIG_FILE", options.home + "/.oci/config"));
   options.profile = arguments.one("--oci-profile").value_or(options.profile);
   options.region = arguments.one("--oci-region").value_or("");
-  options.endpoint = address(arguments, "--oci-endpoint", "", flags.errors);
-  options.auth_endpoint = address(arguments, "--oci-auth-endpoint", "", flags.errors);
+  options.endpoint = address(arguments, "--oci-endpoint-url", "", flags.errors);
+  options.auth_endpoint = address(arguments, "--oci-auth-url", "", flags.errors);
   options.metadata_url =
       address(arguments, "--oci-metadata-url",
               environment_or("OCI_METADATA_BASE_URL", kMetadataService), flags.errors);
   options.http.ca_file = arguments.one("--oci-ca-file").value_or("");
   if (!flags.errors.empty()) return fail(flags.errors);
   return options;
-}
-
-Seconds wall_clock() {
-  const std::chrono::duration<double> time = std::chrono::system_clock::now().time_since_epoch();
-  return time.count() * kSecond;
 }
 
 }  // namespace railyard

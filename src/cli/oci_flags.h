@@ -13,7 +13,4 @@ std::vector<Option> oci_flags();
 // Opens no file and no connection.
 Result<OciOptions> read_oci_flags(const Arguments& arguments);
 
-// The time since 1970, by this machine's clock.
-Seconds wall_clock();
-
 }  // namespace railyard

@@ -1,6 +1,5 @@
 #include "cli/transfer_support.h"
 
-#include <array>
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
@@ -10,7 +9,6 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/stop_signals.h"
@@ -40,16 +38,18 @@ Outcome run_until_stopped(const std::function<Outcome()>& pass, const StopSignal
 }  // namespace
 
 std::vector<Option> with_transfer_options(std::vector<Option> options) {
-  options.push_back({"--bandwidth", "RATE", "move no more than this, such as 500MB/s"});
-  options.push_back({"--rclone", "PROGRAM", "what reaches a remote (default: rclone on PATH)"});
+  options.push_back({"--bandwidth", "RATE",
+                     "the most that this process moves, such as 500MB/s (default no limit)"});
+  options.push_back({"--rclone", "PROGRAM", "the program that reaches a remote (default rclone)"});
   return options;
 }
 
 std::vector<Option> with_watch_options(std::vector<Option> options,
                                        std::string_view usual_interval) {
-  options.push_back({"--watch", "", "go on until stopped"});
-  options.push_back({"--interval", "TIME",
-                     fmt::format("between passes of --watch (default {})", usual_interval)});
+  options.push_back({"--watch", "", "repeat until stopped by a signal"});
+  options.push_back(
+      {"--interval", "TIME",
+       fmt::format("the time between the rounds of --watch (default {})", usual_interval)});
   return with_transfer_options(std::move(options));
 }
 
@@ -115,12 +115,6 @@ void TransferFlags::reject(const char* flag, std::string message, std::string re
                        .location = arguments_.all(flag).size() == 1
                                        ? arguments_.value(flag).location()
                                        : Location()});
-}
-
-std::string this_host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
 }
 
 ExitCode transfer_exit_code(const Findings& findings) {

@@ -40,8 +40,6 @@ class TransferFlags {
   TransferOptions options_;
 };
 
-std::string this_host_name();
-
 // Damage is a fault, a format that we cannot read is bad input, and the rest is the surroundings'.
 ExitCode transfer_exit_code(const Findings& findings);
 

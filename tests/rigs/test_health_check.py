@@ -79,7 +79,7 @@ def test_nodes_are_drained_and_only_our_own_are_returned(rig):
     becomes(cluster, "gpu002", "idle")
 
 
-def test_a_job_is_watched_and_requeued_once_it_hangs_and_the_check_is_armed(rig, module_railyard):
+def test_a_job_is_watched_and_requeued_once_it_hangs_and_the_check_may(rig, module_railyard):
     cluster, nodes = rig
     node = nodes["gpu001"]
     node.set_gpus(6 * WORKING + 2 * gpu())

@@ -85,7 +85,7 @@ class Chain:
         return self.spawn(
             "reclaim", *shlex.split(commands["ExecStart"].replace("$OPTIONS", options)),
             *self.oci.address_flags(), "--state-dir", self.home / "state", "--squeue", "true",
-            "--workspace", self.home / "work", "--idle-after", "2s", "--grace", "1s",
+            "--workspace-dir", self.home / "work", "--idle-after", "2s", "--grace", "1s",
             env={"PATH": path, "RCLONE_CONFIG": os.devnull})
 
     def expect(self, words):
@@ -158,7 +158,7 @@ def test_each_doubt_keeps_the_cluster_and_an_idle_one_goes_once(railyard, stack)
 def test_a_real_squeue_shows_a_hidden_job_and_fails_without_its_controller(railyard, stack):
     folder, _ = railyard.emit("slurm", SPEC)
     world = World(railyard, "design.json", stack)
-    world.flags |= {"--arm": None, "--squeue": None}
+    world.flags |= {"--apply": None, "--squeue": None}
     world.environment["SQUEUE_USERS"] = "nobody"
     with SlurmCluster(folder, overrides=NO_NODES + "MessageTimeout=2\n") as cluster:
         cluster.start_controller()

@@ -1,11 +1,9 @@
 #include "cli/agent/agent_flags.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "base/suggest.h"
@@ -13,6 +11,7 @@
 #include "cli/oci_flags.h"
 #include "cli/reading_hints.h"
 #include "cli/simulate/flags.h"
+#include "cli/this_machine.h"
 #include "design/deployment.h"
 #include "design/design_file.h"
 #include "http/url.h"
@@ -50,9 +49,8 @@ std::string named_node(const Arguments& arguments) {
 }
 
 std::string short_host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return std::string(split(name.data(), '.').front());
+  const std::string name = this_host_name();
+  return name.substr(0, name.find('.'));
 }
 
 std::vector<std::string> choices(const Arguments& arguments, const char* flag, const char* noun,
@@ -133,8 +131,8 @@ SourcePlaces read_places(const Arguments& arguments, Findings& errors) {
                       .dcgm_url = place("--dcgm-url", fmt::format("http://127.0.0.1:{}/metrics",
                                                                   kDcgmExporterPort)),
                       .kernel_log = place("--kernel-log", "/dev/kmsg"),
-                      .sysfs = place("--sysfs", "/sys"),
-                      .procfs = place("--procfs", "/proc"),
+                      .sysfs = place("--sysfs-dir", "/sys"),
+                      .procfs = place("--procfs-dir", "/proc"),
                       .slurm = {place("--squeue", "squeue"), place("--scontrol", "scontrol")}};
   if (const Result<Url> url = parse_url(places.dcgm_url); !url) append(errors, url.error());
   return places;
@@ -166,36 +164,49 @@ void read_oci(const Arguments& arguments, FlagReader& flags, AgentFlags& all) {
 
 std::vector<Option> agent_options() {
   std::vector<Option> options{
-      {"--design", "FILE", "what the node should have, its price, and when it is idle"},
+      {"--design", "DESIGN",
+       "the saved design: what the node should have, its price, and when it is idle"},
       {"--once", "", "print the node's state, and exit"},
-      {"--check", "", "as Slurm's health program: drain a faulty node, return a repaired one"},
-      {"--dry-run", "", "with --check: say what it would do"},
-      {"--requeue-hung", "", "with --check: requeue a job that the running agent finds hung"},
-      {"--node", "NAME", "in Slurm; default SLURMD_NODENAME, or else the host's name"},
-      {"--host", "ADDRESS", "to serve /metrics and /status on (default 127.0.0.1)"},
-      {"--port", "P", "default 9410; 0 takes any that is free"},
-      {"--interval", "TIME", "between samples (default 10s)"},
-      {"--idle-below", "SHARE", "of every GPU (default the design's, or 5%)"},
-      {"--idle-after", "TIME", "default the design's, or 30min"},
-      {"--hung-after", "TIME", "default 15min"},
-      {"--gpus", "N", "that the node should have, in place of the design's"},
-      {"--gpu-price", "USD", "of a GPU-hour, in place of the design's"},
-      {"--ignore", "CODE", "a kind of fault that does not count", false, true},
+      {"--check", "", "be Slurm's health program: drain a faulty node, and return a repaired one"},
+      {"--dry-run", "", "with --check, say what it would do and change nothing"},
+      {"--requeue-hung", "", "with --check, requeue a job that the running agent finds hung"},
+      {"--node", "NAME", "this node's name in Slurm (default $SLURMD_NODENAME, or its host name)"},
+      {"--host", "ADDRESS", "the address to serve /metrics and /status on (default 127.0.0.1)"},
+      {"--port", "N", "the port to serve on; 0 takes any that is free (default 9410)"},
+      {"--interval", "TIME", "the time between samples of the GPUs (default 10s)"},
+      {"--idle-below", "SHARE",
+       "the utilisation under which a GPU is quiet (default the design's, or 5%)"},
+      {"--idle-after", "TIME",
+       "how long every GPU must be quiet for the node to be idle (default the design's, or 30min)"},
+      {"--hung-after", "TIME",
+       "how long GPUs must run without doing work for a job to be hung (default 15min)"},
+      {"--gpus", "N", "the GPUs that the node should have (default the design's)"},
+      {"--gpu-price", "USD",
+       "the price of a GPU-hour, for the cost of idleness (default the design's)"},
+      {"--ignore", "CODE", "a kind of fault that does not count, such as link-speed", false, true},
       {"--job-log", "PATTERN", "the log of a job outside Slurm; the newest match is read"},
-      {"--job-name", "NAME", "of that job (default the design's)"},
-      {"--sources", "NAME", "read only these, such as nvml,kernel-log,rdma,mounts,slurm,job-log",
+      {"--job-name", "NAME", "the name of the job that --job-log follows (default the design's)"},
+      {"--sources", "NAME",
+       "the sources to read: nvml, nvidia-smi, amd-smi, dcgm, kernel-log, rdma, mounts, slurm, "
+       "job-log (default all that fit the design)",
        false, true},
-      {"--nvml", "LIBRARY", "default libnvidia-ml.so.1"},
-      {"--nvidia-smi", "PROGRAM", "default nvidia-smi"},
-      {"--amd-smi", "PROGRAM", "default amd-smi"},
-      {"--dcgm-url", "URL", "default http://127.0.0.1:9400/metrics"},
-      {"--kernel-log", "FILE", "default /dev/kmsg"},
-      {"--sysfs", "DIR", "default /sys"},
-      {"--procfs", "DIR", "default /proc"},
-      {"--squeue", "PROGRAM", "default squeue"},
-      {"--scontrol", "PROGRAM", "default scontrol"},
-      {"--state-file", "FILE", "the check's memory (default /var/lib/railyard/check.json)"},
-      {"--oci-compartment", "OCID", "also post the node's state to OCI Monitoring"}};
+      {"--nvml", "FILE", "NVIDIA's management library (default libnvidia-ml.so.1)"},
+      {"--nvidia-smi", "PROGRAM",
+       "the program that reads NVIDIA's GPUs if the library fails (default nvidia-smi)"},
+      {"--amd-smi", "PROGRAM", "the program that reads AMD's GPUs (default amd-smi)"},
+      {"--dcgm-url", "URL",
+       "dcgm-exporter's page of metrics (default http://127.0.0.1:9400/metrics)"},
+      {"--kernel-log", "FILE", "the kernel's log, in which Xids are found (default /dev/kmsg)"},
+      {"--sysfs-dir", "DIR", "where sysfs is mounted, for the RDMA ports (default /sys)"},
+      {"--procfs-dir", "DIR",
+       "where procfs is mounted, for the mounts and the boot id (default /proc)"},
+      {"--squeue", "PROGRAM", "the program that lists Slurm's jobs (default squeue)"},
+      {"--scontrol", "PROGRAM",
+       "the program that describes jobs and drains the node (default scontrol)"},
+      {"--state-file", "FILE",
+       "where the check remembers its drains and Xids (default /var/lib/railyard/check.json)"},
+      {"--oci-compartment", "OCID",
+       "also post the node's state to OCI Monitoring, in this compartment"}};
   std::ranges::move(oci_flags(), std::back_inserter(options));
   return options;
 }

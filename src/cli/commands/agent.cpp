@@ -12,8 +12,8 @@
 #include "cli/agent/agent_flags.h"
 #include "cli/agent/agent_view.h"
 #include "cli/commands.h"
-#include "cli/oci_flags.h"
 #include "cli/stop_signals.h"
+#include "cli/this_machine.h"
 #include "http/http_server.h"
 #include "ops/oci/oci_client.h"
 

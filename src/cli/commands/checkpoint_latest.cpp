@@ -5,6 +5,7 @@
 #include "base/digits.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/this_machine.h"
 #include "cli/transfer_support.h"
 #include "design/metric_names.h"
 #include "ops/checkpoint/latest.h"
@@ -99,10 +100,13 @@ Command checkpoint_latest_command() {
           "railyard checkpoint latest /mnt/shared/run store:bucket/run --restore /mnt/shared/run",
       .options = with_transfer_options(
           {{"TIER", "", "folders and rclone remotes, the fastest first", true, true},
-           {"--restore", "DIR", "copy it there, and set aside any damaged one that is newer"},
+           {"--restore", "DIR",
+            "copy the checkpoint to this folder, and set aside any newer one there that is "
+            "damaged"},
            {"--quick", "", "check sizes, and do not read the files"},
            {"--share", "I/N", "read every Nth file from the Ith, so that nodes divide the work"},
-           {"--metrics", "FILE", "write its step and time there, for node_exporter"}}),
+           {"--metrics", "FILE",
+            "write the checkpoint's step and time to this file, for node_exporter"}}),
       .run = run_latest};
 }
 

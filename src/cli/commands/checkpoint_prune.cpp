@@ -70,9 +70,9 @@ Command checkpoint_prune_command() {
           .example = "railyard checkpoint prune /mnt/shared/run --keep 3 --apply",
           .options = with_watch_options(
               {{"TIER", "", "a folder or an rclone remote", true},
-               {"--keep", "N", "the newest whole ones that stay (default 3)"},
-               {"--keep-every", "STEPS", "so do those whose step is a multiple of this"},
-               {"--apply", "", "really remove them"}},
+               {"--keep", "N", "how many of the newest whole checkpoints stay (default 3)"},
+               {"--keep-every", "N", "also keep each checkpoint whose step is a multiple of N"},
+               {"--apply", "", "really remove checkpoints; without it, only say which would go"}},
               "1min"),
           .run = run_prune};
 }

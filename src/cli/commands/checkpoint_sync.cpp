@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/text_table.h"
 #include "cli/commands.h"
+#include "cli/this_machine.h"
 #include "cli/transfer_support.h"
 
 namespace railyard {
@@ -122,14 +123,18 @@ Command checkpoint_sync_command() {
           "railyard checkpoint sync /mnt/shared/run store:bucket/run --every 1d --bandwidth 2GB/s",
       .options = with_watch_options(
           {{"FROM", "", "a folder or rclone remote that holds step-N or iter_N", true},
-           {"TO", "", "another; many nodes may copy their shards to one folder", true},
-           {"--attempt", "NAME", "names this start of the job, the same on every node"},
+           {"TO", "",
+            "the folder or remote to copy to; many nodes may copy their shards to one folder",
+            true},
+           {"--attempt", "NAME", "a name for this start of the job, the same on every node"},
            {"--nodes", "N", "wait for this many nodes, even if no marker lists their shards"},
            {"--newest", "", "copy only the newest whole checkpoint"},
-           {"--every", "TIME", "the same, once the newest in TO is this old"},
-           {"--prune-source", "", "remove from FROM those older than one that is whole in TO"},
+           {"--every", "TIME",
+            "copy only the newest whole checkpoint, once the newest in TO is this old"},
+           {"--prune-source", "",
+            "remove from FROM the checkpoints older than one that is whole in TO"},
            {"--quick", "", "do not read back what TO has already; --watch never does"},
-           {"--strict", "", "exit 4 unless the newest in FROM ends up whole in TO"}},
+           {"--strict", "", "exit 4 unless the newest checkpoint in FROM ends up whole in TO"}},
           "2s"),
       .run = run_sync};
 }

@@ -11,9 +11,9 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "cli/commands.h"
-#include "cli/oci_flags.h"
 #include "cli/reclaim/reclaim_flags.h"
 #include "cli/reclaim/reclaim_modes.h"
+#include "cli/this_machine.h"
 #include "cli/views/page.h"
 #include "design/design_file.h"
 
@@ -60,16 +60,17 @@ std::string view(const ReclaimOptions& options, const ReclaimReport& report) {
     text += labelled("Grace", format_duration(options.grace));
     text += labelled("Archive", archive_in_words(options, report));
   }
-  text += labelled("Release", options.releaser ? options.releaser->action(report.target)
-                                               : "none: give `--cluster-network` or `--command`");
-  return dry ? text + "\nNext: add --arm\n" : text;
+  text += labelled("Release", options.releaser
+                                  ? options.releaser->action(report.target)
+                                  : "none: give `--oci-cluster-network` or `--release-command`");
+  return dry ? text + "\nNext: the same with --apply\n" : text;
 }
 
 Value json(const ReclaimOptions& options, const ReclaimReport& report) {
   const std::optional<WorkspaceCensus>& archived = report.archived;
   return Value::map({{"verdict", name_of(report.verdict)},
                      {"cluster", options.cluster},
-                     {"armed", options.armed},
+                     {"dry_run", !options.apply},
                      {"nodes", options.nodes.size()},
                      {"idle_nodes", report.idle_nodes ? Value(*report.idle_nodes) : Value()},
                      {"target", report.target.id.empty() ? Value() : Value(report.target.id)},
@@ -116,7 +117,9 @@ Command reclaim_command() {
   return {.name = "reclaim",
           .summary = "Archive an idle cluster's work and give its nodes back",
           .example =
-              "railyard reclaim design.json --prometheus http://localhost:9090\n"
+              "railyard reclaim design.json\n"
+              "railyard reclaim design.json --apply --oci-cluster-network auto \\\n"
+              "  --oci-auth instance_principal --alertmanager-url http://localhost:9093\n"
               "railyard reclaim --hold 'demo on Monday' --hold-for 3d",
           .options = reclaim_flags(),
           .run = run_reclaim};

@@ -105,11 +105,11 @@ Outcome serve_reclaim_webhook(const Arguments& arguments, const ReclaimOptions& 
   const Result<int> bound = server.start(host, port);
   if (!bound) return {.code = ExitCode::kToolFailure, .findings = bound.error()};
   log(fmt::format("listening on {}, port {}, {}", printable(host), *bound,
-                  options.armed ? "armed" : "as a dry run"));
+                  options.apply ? "to reclaim" : "as a dry run"));
 
   // Once the nodes are going, no alert will come to finish an attempt that was cut short.
   const Result<Journal> journal = Journal::read(options.state_folder);
-  if (!journal || (options.armed && journal->last().is_unfinished())) attempts.start();
+  if (!journal || (options.apply && journal->last().is_unfinished())) attempts.start();
   signals.wait();
   // The journal makes a sudden end safe, and a copy can take hours.
   if (!attempts.stop()) std::_Exit(0);

@@ -43,7 +43,7 @@ class ReclaimFlags {
                 .gpus_per_node = design_.resolved.equipment.shape().gpus,
                 .idle_after = design_.spec.deploy.idle.after,
                 .committed = why_committed(design_),
-                .armed = flags_.has("--arm"),
+                .apply = flags_.has("--apply"),
                 .state_folder = state_folder_of(arguments_),
                 .squeue = arguments_.one("--squeue").value_or("squeue")};
     if (!options_.committed.empty()) return options_;
@@ -92,11 +92,11 @@ class ReclaimFlags {
     EvidenceOptions& evidence = options_.evidence;
     const std::string usual = fmt::format("http://{{node}}:{}/metrics", kAgentPort);
     evidence.agent_url = arguments_.one("--agent-url").value_or(usual);
-    evidence.prometheus = arguments_.one("--prometheus").value_or("");
+    evidence.prometheus = arguments_.one("--prometheus-url").value_or("");
     evidence.matchers = text("--match");
     flags_.quantity("--max-age", evidence.max_age, kInSeconds, {.positive = true, .max = 600});
-    exclusive("--prometheus", "--agent-url");
-    check_url("--prometheus", evidence.prometheus);
+    exclusive("--prometheus-url", "--agent-url");
+    check_url("--prometheus-url", evidence.prometheus);
     check_url("--agent-url", replace_all(evidence.agent_url, "{node}", "node"));
     if (evidence.agent_url.find("{node}") == std::string::npos) {
       reject("--agent-url", "without `{node}`, one agent would speak for every node",
@@ -106,8 +106,8 @@ class ReclaimFlags {
 
   void read_channels() {
     NoticeChannels& channels = options_.channels;
-    channels.alertmanager = arguments_.one("--notify-alertmanager").value_or("");
-    check_url("--notify-alertmanager", channels.alertmanager);
+    channels.alertmanager = arguments_.one("--alertmanager-url").value_or("");
+    check_url("--alertmanager-url", channels.alertmanager);
     channels.command = text("--notify-command");
     if (const std::optional<std::string> path = arguments_.one("--notify-url-file")) {
       const Result<Source> file = read_source(*path, 16 * kKB);
@@ -115,9 +115,9 @@ class ReclaimFlags {
       channels.webhook = trim((*file)->text);
       check_url("--notify-url-file", channels.webhook);
     }
-    if (options_.armed && (channels.alertmanager + channels.command + channels.webhook).empty()) {
-      reject("--arm", "nobody would be told before the cluster goes",
-             "give `--notify-alertmanager`, `--notify-url-file` or `--notify-command`");
+    if (options_.apply && (channels.alertmanager + channels.command + channels.webhook).empty()) {
+      reject("--apply", "nobody would be told before the cluster goes",
+             "give `--alertmanager-url`, `--notify-url-file` or `--notify-command`");
     }
   }
 
@@ -126,14 +126,14 @@ class ReclaimFlags {
     exclusive("--no-archive", "--archive");
     const char* step = deploy.archive.ends_with(':') || deploy.archive.ends_with('/') ? "" : "/";
     WorkspaceOptions workspace{
-        .folder = resolved(text("--workspace", deploy.shared_path)).string(),
+        .folder = resolved(text("--workspace-dir", deploy.shared_path)).string(),
         .archive =
             text("--archive", deploy.archive.empty() ? "" : deploy.archive + step + "workspace"),
         .rclone = text("--rclone", "rclone")};
     flags_.quantity("--archive-timeout", workspace.timeout, kInSeconds, time_rule);
     if (flags_.has("--no-archive")) return;
     if (workspace.archive.empty()) {
-      if (!options_.armed) return;
+      if (!options_.apply) return;
       return reject("--archive", "there is no archive to copy the workspace to",
                     "set `deploy.archive`, or give `--archive REMOTE:PATH` or `--no-archive`");
     }
@@ -167,27 +167,27 @@ class ReclaimFlags {
   }
 
   void read_releaser(const ReclaimSurroundings& around) {
-    exclusive("--cluster-network", "--command");
-    if (flags_.has("--cluster-network")) {
+    exclusive("--oci-cluster-network", "--release-command");
+    if (flags_.has("--oci-cluster-network")) {
       read_cluster_network(around);
-    } else if (flags_.has("--command")) {
+    } else if (flags_.has("--release-command")) {
       options_.releaser =
-          command_releaser(text("--command"), options_.cluster, options_.release_timeout);
-    } else if (options_.armed) {
-      reject("--arm", "nothing says how to give the nodes back",
-             "give `--cluster-network auto` on OCI, or `--command`");
+          command_releaser(text("--release-command"), options_.cluster, options_.release_timeout);
+    } else if (options_.apply) {
+      reject("--apply", "nothing says how to give the nodes back",
+             "give `--oci-cluster-network auto` on OCI, or `--release-command`");
     }
   }
 
   void read_cluster_network(const ReclaimSurroundings& around) {
-    const std::string flag = "--cluster-network";
+    const std::string flag = "--oci-cluster-network";
     const Result<OciOptions> oci = read_oci_flags(arguments_);
     if (!oci) return append(flags_.errors, oci.error());
     const std::string id = arguments_.one(flag).value_or("");
     const ClusterNetworkChoice choice{options_.cluster, static_cast<int>(options_.nodes.size()),
-                                      id == "auto" ? "" : id, text("--compartment")};
+                                      id == "auto" ? "" : id, text("--oci-compartment")};
     if (design_.resolved.equipment.offer.value().provider != "oci") {
-      return reject(flag, "this design is not rented from OCI", "use `--command`");
+      return reject(flag, "this design is not rented from OCI", "use `--release-command`");
     }
     if (id != "auto" && !id.starts_with("ocid1.clusternetwork.")) {
       return reject(flag, fmt::format("`{}` is no cluster network's OCID", abbreviate(id)),
@@ -195,7 +195,7 @@ class ReclaimFlags {
     }
     if (id == "auto" && choice.compartment.empty() && oci->auth == OciAuth::kApiKey) {
       return reject(flag, "with an API key, `auto` needs a compartment to look in",
-                    "give `--compartment OCID`, or `--oci-auth instance_principal`");
+                    "give `--oci-compartment OCID`, or `--oci-auth instance_principal`");
     }
     Result<std::unique_ptr<Releaser>> releaser = cluster_network_releaser(choice, *oci, around);
     if (!releaser) return append(flags_.errors, releaser.error());
@@ -213,37 +213,49 @@ class ReclaimFlags {
 std::vector<Option> reclaim_flags() {
   std::vector<Option> options{
       {"DESIGN", "", "the saved design of the running cluster"},
-      {"--arm", "", "really reclaim; without it, only say what would happen"},
+      {"--apply", "", "really reclaim; without it, only say what would happen"},
       {"--hold", "REASON", "keep the cluster, and stop any reclaim that is under way"},
-      {"--hold-for", "TIME", "how long that hold lasts (default: until it is lifted)"},
+      {"--hold-for", "TIME", "how long the hold lasts (default until it is lifted)"},
       {"--lift-hold", "", "remove the hold"},
       {"--reset", "", "forget earlier releases, once the cluster is back"},
-      {"--state-dir", "FOLDER", "the journal and the hold (default /var/lib/railyard/reclaim)"},
-      {"--prometheus", "URL", "ask it about the nodes, and not their agents"},
-      {"--match", "LABELS", "this cluster's series there, such as 'cluster=\"a\"'"},
-      {"--agent-url", "URL", "default http://{node}:9410/metrics"},
-      {"--idle-after", "TIME", "the least idleness of each node (default: the design's)"},
-      {"--max-age", "TIME", "of a node's reading (default 2min)"},
-      {"--squeue", "PROGRAM", "default squeue"},
-      {"--notify-alertmanager", "URL", "send notices as alerts"},
-      {"--notify-url-file", "FILE", "post them to the webhook whose address this holds"},
-      {"--notify-command", "COMMAND", "give them to a shell command, on its input"},
-      {"--grace", "TIME", "from the notice to the archive (default 30min)"},
-      {"--workspace", "FOLDER", "what to archive (default: the design's shared path)"},
-      {"--exclude", "PATH", "within the workspace, not to archive", false, true},
-      {"--archive", "REMOTE:PATH", "default: workspace/ in the design's archive"},
-      {"--no-archive", "", "reclaim without one"},
-      {"--archive-timeout", "TIME", "for the copy, and again for its check (default 12h)"},
-      {"--rclone", "PROGRAM", "default rclone"},
-      {"--cluster-network", "OCID", "terminate it; `auto` finds it by the design's name"},
-      {"--compartment", "OCID", "where `auto` looks (default: this instance's)"},
-      {"--command", "COMMAND", "or give the nodes back with this shell command"},
-      {"--release-timeout", "TIME", "for either (default 3h)"},
-      {"--listen", "", "serve Alertmanager's webhook, and try at each alert"},
-      {"--host", "ADDRESS", "default 127.0.0.1"},
-      {"--port", "P", "default 9411; 0 takes any that is free"},
-      {"--token-file", "FILE", "the token that Alertmanager must send"},
-      {"--alert", "NAME", "the one that starts an attempt (default ClusterIdle)"}};
+      {"--state-dir", "DIR",
+       "the folder of the journal and the hold (default /var/lib/railyard/reclaim)"},
+      {"--prometheus-url", "URL", "a Prometheus to ask about the nodes, in place of their agents"},
+      {"--match", "LABELS",
+       "the labels of this cluster's series in Prometheus, such as 'cluster=\"a\"'"},
+      {"--agent-url", "URL",
+       "each node's page of metrics, with {node} for its name (default "
+       "http://{node}:9410/metrics)"},
+      {"--idle-after", "TIME", "how long each node must have been idle (default the design's)"},
+      {"--max-age", "TIME", "the age past which a node's sample no longer counts (default 2min)"},
+      {"--squeue", "PROGRAM", "the program that lists Slurm's jobs (default squeue)"},
+      {"--alertmanager-url", "URL", "an Alertmanager to send notices to, as alerts"},
+      {"--notify-url-file", "FILE",
+       "a file that holds the address of a webhook to post notices to"},
+      {"--notify-command", "COMMAND", "a shell command that gets each notice on its input"},
+      {"--grace", "TIME", "the wait between the notice and the archive (default 30min)"},
+      {"--workspace-dir", "DIR", "the folder to archive (default the design's shared path)"},
+      {"--exclude", "PATH", "a file or folder in the workspace to leave out of the archive", false,
+       true},
+      {"--archive", "REMOTE:PATH",
+       "where the workspace is copied to (default workspace/ in the design's archive)"},
+      {"--no-archive", "", "reclaim without archiving the workspace"},
+      {"--archive-timeout", "TIME",
+       "the longest that the copy may take, and again its check (default 12h)"},
+      {"--rclone", "PROGRAM", "the program that reaches a remote (default rclone)"},
+      {"--oci-cluster-network", "OCID",
+       "the cluster network to terminate; `auto` finds it by the design's name"},
+      {"--oci-compartment", "OCID",
+       "the compartment in which `auto` looks for the cluster network (default this instance's)"},
+      {"--release-command", "COMMAND",
+       "a shell command that gives the nodes back, where there is no cluster network"},
+      {"--release-timeout", "TIME",
+       "the longest wait for the nodes to go, or for the release command (default 3h)"},
+      {"--listen", "", "serve Alertmanager's webhook, and try to reclaim at each alert"},
+      {"--host", "ADDRESS", "the address to serve the webhook on (default 127.0.0.1)"},
+      {"--port", "N", "the port to serve on; 0 takes any that is free (default 9411)"},
+      {"--token-file", "FILE", "a file that holds the token that Alertmanager must send"},
+      {"--alert", "NAME", "the alert that starts an attempt (default ClusterIdle)"}};
   for (Option& option : oci_flags()) options.push_back(std::move(option));
   return options;
 }

@@ -37,10 +37,10 @@ Result<std::string> oci_endpoint(std::string_view service, const std::string& re
     return fmt::format("https://{}.{}.{}", service, lower(region), domain);
   }
   return fail({.code = "unknown-endpoint",
-               .subject = "--oci-endpoint",
+               .subject = "--oci-endpoint-url",
                .message = fmt::format("no address is known for region `{}` of tenancy `{}`",
                                       abbreviate(region), abbreviate(tenancy, 30)),
-               .remedy = "give `--oci-region`, such as `us-ashburn-1`, or `--oci-endpoint`"});
+               .remedy = "give `--oci-region`, such as `us-ashburn-1`, or `--oci-endpoint-url`"});
 }
 
 Finding oci_refusal(const HttpResponse& response, std::string_view doing) {

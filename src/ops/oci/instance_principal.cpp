@@ -19,7 +19,7 @@ tl::unexpected<Findings> no_identity(std::string message) {
   return fail({.code = "no-identity",
                .subject = "--oci-auth",
                .message = std::move(message),
-               .remedy = "check `--oci-metadata-url` and `--oci-auth-endpoint`"});
+               .remedy = "check `--oci-metadata-url` and `--oci-auth-url`"});
 }
 
 Result<CertificateFacts> certificate_at(const OciOptions& options, std::string_view path) {

@@ -44,7 +44,7 @@ class Attempt {
   Result<ReclaimVerdict> decide() {
     const Result<bool> going = settle_earlier_attempt();
     if (!going) return fail(going.error());
-    if (*going) return options_.armed ? conclude(see_it_out()) : ReclaimVerdict::kAlreadyReclaimed;
+    if (*going) return options_.apply ? conclude(see_it_out()) : ReclaimVerdict::kAlreadyReclaimed;
     if (const Result<void> found = checks_.find_target(); !found) return fail(found.error());
     if (report_.target.gone || journal_.has_reclaimed(report_.target.id)) {
       return ReclaimVerdict::kAlreadyReclaimed;
@@ -52,7 +52,7 @@ class Attempt {
     const Result<void> ready = checks_.cluster_is_idle().and_then(
         [&] { return options_.workspace ? probe_archive(*options_.workspace) : Result<void>(); });
     if (!ready) return fail(ready.error());
-    if (!options_.armed) return ReclaimVerdict::kWouldReclaim;
+    if (!options_.apply) return ReclaimVerdict::kWouldReclaim;
     return conclude(give_notice()
                         .and_then([&] { return archive(); })
                         .and_then([&] { return check_last(); })
@@ -70,7 +70,7 @@ class Attempt {
         return true;
       }
     }
-    if (!last.is_unfinished() || !options_.armed) return false;
+    if (!last.is_unfinished() || !options_.apply) return false;
     return begin(ReclaimStep::kInterrupted,
                  fmt::format("at `{}`, so it starts again", name_of(last.step)))
         .map([] { return false; });
@@ -185,7 +185,7 @@ class Attempt {
     while (options_.releaser->progress(report_.target.id) != ReleaseProgress::kDone) {
       if (around_.steady() >= end || !around_.pause(pause)) {
         return fail({.code = "release-unfinished",
-                     .subject = "--cluster-network",
+                     .subject = "--oci-cluster-network",
                      .message = "OCI took the request, but the nodes are not yet seen to be gone",
                      .remedy = "look at the cluster network's work requests in OCI's console"});
       }
@@ -231,9 +231,9 @@ ReclaimReport reclaim(const ReclaimOptions& options, const ReclaimSurroundings& 
     return {.findings = {reason_to_keep(
                 "committed", "giving the cluster up would save nothing: " + options.committed)}};
   }
-  invariant(!options.armed || options.releaser, "an armed reclaim has a last step");
+  invariant(!options.apply || options.releaser, "only a dry run lacks a last step");
   Result<Journal> journal =
-      options.armed ? Journal::open(options.state_folder) : Journal::read(options.state_folder);
+      options.apply ? Journal::open(options.state_folder) : Journal::read(options.state_folder);
   if (!journal) {
     return {has_errors(journal.error()) ? ReclaimVerdict::kFailed : ReclaimVerdict::kKept,
             journal.error()};

@@ -21,7 +21,7 @@ struct ReclaimOptions {
   Seconds idle_after{};
   std::string committed{};  // see `why_committed`
 
-  bool armed = false;  // or else it only reads, and says what it would do
+  bool apply = false;  // or else it only reads, and says what it would do
   std::string state_folder{};
   EvidenceOptions evidence{};
   std::string squeue{};

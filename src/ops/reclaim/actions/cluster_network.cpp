@@ -40,9 +40,9 @@ void describe(Fields& f, NetworkFacts& network) {
 }
 
 tl::unexpected<Findings> wrong_network(std::string message,
-                                       std::string remedy = "check `--cluster-network`") {
+                                       std::string remedy = "check `--oci-cluster-network`") {
   return fail({.code = "wrong-cluster-network",
-               .subject = "--cluster-network",
+               .subject = "--oci-cluster-network",
                .message = std::move(message),
                .remedy = std::move(remedy)});
 }
@@ -57,9 +57,9 @@ Result<T> body_of(const Result<HttpResponse>& response, std::string_view doing) 
       });
   if (body) return body;
   return fail({.code = "bad-oci-reply",
-               .subject = "--oci-endpoint",
+               .subject = "--oci-endpoint-url",
                .message = "OCI's reply cannot be read: " + body.error().front().message,
-               .remedy = "check `--oci-endpoint`"});
+               .remedy = "check `--oci-endpoint-url`"});
 }
 
 std::string path_of(const std::string& id) {
@@ -136,14 +136,14 @@ class NetworkReleaser : public Releaser {
     if (named->empty()) {
       return wrong_network(
           fmt::format("the compartment has no cluster network `{}`", choice_.name),
-          "check `--compartment` and the policy: in Terraform, set `allow_reclaim`");
+          "check `--oci-compartment` and the policy: in Terraform, set `allow_reclaim`");
     }
     const std::string any = named->front().id;
     std::erase_if(*named, [](const NetworkFacts& network) { return network.is_going(); });
     if (named->size() <= 1) return named->empty() ? any : named->front().id;
     return wrong_network(
         fmt::format("{} cluster networks are named `{}`", named->size(), choice_.name),
-        "give the right one's OCID to `--cluster-network`");
+        "give the right one's OCID to `--oci-cluster-network`");
   }
 
   Result<ReleaseTarget> as_target(const NetworkFacts& network) const {

@@ -52,7 +52,7 @@ Findings send_notice(const NoticeChannels& channels, const Notice& notice) {
                         .remedy = "check `" + flag + '`'});
   };
   if (!channels.alertmanager.empty()) {
-    note("--notify-alertmanager",
+    note("--alertmanager-url",
          post(url_under(channels.alertmanager, "/api/v2/alerts"), alert_of(notice)));
   }
   if (!channels.webhook.empty())

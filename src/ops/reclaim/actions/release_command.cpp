@@ -24,7 +24,7 @@ class CommandReleaser : public Releaser {
 
   Result<ReleaseProgress> progress(const std::string& /*id*/) override {
     return fail({.code = "outcome-unknown",
-                 .subject = "--command",
+                 .subject = "--release-command",
                  .message = "a release began and did not end well, so it is not tried again",
                  .remedy = "see what became of the cluster, then run `railyard reclaim --reset`"});
   }

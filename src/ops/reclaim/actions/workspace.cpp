@@ -23,7 +23,7 @@ constexpr int kNoSuchFolder = 3;  // rclone's exit code
 tl::unexpected<Findings> bad_workspace(const std::string& path, const std::string& why) {
   return fail(
       {.code = "bad-workspace",
-       .subject = "--workspace",
+       .subject = "--workspace-dir",
        .message = fmt::format("`{}` {}", printable(path), why),
        .remedy = "check that the workspace is mounted, and that this user can read it all"});
 }

@@ -33,10 +33,10 @@ Result<Value> query(const EvidenceOptions& options, const std::string& expressio
   }
   const Value& said = part(reply, "error");
   return fail({.code = "bad-prometheus-reply",
-               .subject = "--prometheus",
+               .subject = "--prometheus-url",
                .message = fmt::format("Prometheus gave no series: status {}{}", response->status,
                                       said.is_text() ? ", " + abbreviate(said.text(), 200) : ""),
-               .remedy = "check `--prometheus` and `--match`"});
+               .remedy = "check `--prometheus-url` and `--match`"});
 }
 
 // `[time, "text"]`
