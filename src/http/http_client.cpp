@@ -45,12 +45,39 @@ tl::unexpected<Findings> fault(const Url& url, std::string code, std::string_vie
                .remedy = std::move(remedy)});
 }
 
+// These three hide what the library renamed or added between 0.11 and 0.43.
+template <typename Client>
+SSL_CTX* context_of(Client& client) {
+  if constexpr (requires { client.tls_context(); }) {
+    return static_cast<SSL_CTX*>(client.tls_context());
+  } else {
+    return client.ssl_context();
+  }
+}
+
+template <typename Client>
+void send_path_as_given(Client& client) {
+  if constexpr (requires { client.set_path_encode(false); }) {
+    client.set_path_encode(false);
+  } else {
+    client.set_url_encode(false);
+  }
+}
+
+template <typename Error>
+Error as_older_error(Error error) {
+  if constexpr (requires { Error::SSLServerHostnameVerification; }) {
+    if (error == Error::SSLServerHostnameVerification) return Error::SSLServerVerification;
+  }
+  return error;
+}
+
 std::unique_ptr<httplib::ClientImpl> client_for(const Url& url, const HttpOptions& options) {
   if (!url.secure) return std::make_unique<httplib::ClientImpl>(url.host, url.port);
   auto client = std::make_unique<httplib::SSLClient>(url.host, url.port);
   client->enable_server_certificate_verification(true);
   if (!options.ca_file.empty()) client->set_ca_cert_path(options.ca_file);
-  if (SSL_CTX* context = client->ssl_context()) {
+  if (SSL_CTX* context = context_of(*client)) {
     SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
     // The library's own match of the name is looser than OpenSSL's.
     X509_VERIFY_PARAM* rules = SSL_CTX_get0_param(context);
@@ -68,13 +95,13 @@ void configure(httplib::ClientImpl& client, Seconds timeout, SocketWatch& watch)
   client.set_read_timeout(wait);
   client.set_write_timeout(wait);
   client.set_follow_location(false);
-  client.set_url_encode(false);  // a signature covers the path as it was given
+  send_path_as_given(client);  // a signature covers it
   client.set_tcp_nodelay(true);
   client.set_socket_options([&watch](int socket) { watch.watch(socket); });
 }
 
 tl::unexpected<Findings> explain(const Url& url, httplib::Error error) {
-  switch (error) {
+  switch (as_older_error(error)) {
     case httplib::Error::Connection:
     case httplib::Error::ConnectionTimeout:
       return fault(url, "cannot-connect", "cannot be reached");

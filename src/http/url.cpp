@@ -81,6 +81,18 @@ std::string percent_encoded(std::string_view text) {
   return encoded;
 }
 
+std::string query_encoded(std::string_view text) {
+  std::string encoded;
+  for (const char& c : text) {
+    if (std::string_view("!$'()*,;:@/?").find(c) != std::string_view::npos) {
+      encoded += c;
+    } else {
+      encoded += c == ' ' ? "+" : percent_encoded({&c, 1});
+    }
+  }
+  return encoded;
+}
+
 std::string url_under(std::string_view base, std::string_view target) {
   while (base.ends_with('/')) base.remove_suffix(1);
   return fmt::format("{}{}", base, target);

@@ -22,8 +22,11 @@ struct Url {
 // http or https, without a user or password. Fails with `bad-url`, which does not repeat the text.
 Result<Url> parse_url(std::string_view text);
 
-// Escapes all but RFC 3986's unreserved characters, for one segment of a path or a query.
+// Escapes all but RFC 3986's unreserved characters, for one segment of a path.
 std::string percent_encoded(std::string_view text);
+// For a value in a query. Later versions of the HTTP library spell each anew in just this way, and
+// any other spelling would not be the one that was signed.
+std::string query_encoded(std::string_view text);
 
 // `base` may end in a slash, and `target` begins with one.
 std::string url_under(std::string_view base, std::string_view target);
