@@ -66,7 +66,7 @@ def flip(path, offset=7):
 
 
 def age(folder, seconds):
-    for path in folder.rglob("*"):
+    for path in [folder, *folder.rglob("*")]:
         os.utime(path, ns=(0, path.stat().st_mtime_ns - seconds * 10**9))
 
 

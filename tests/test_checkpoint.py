@@ -55,6 +55,7 @@ def test_nothing_yet_is_exit_5_and_bad_arguments_are_2(railyard, a, b):
     railyard.run("checkpoint", "sync", a, b, code=5)
     for words in (["sync", a, f"{a}/."], ["sync", a, b, "--bandwidth", "fast"],
                   ["sync", a, railyard.write("file", "")], ["sync", "x:a", "y:b"],
+                  ["prune", a, "--watch", "--interval", "1e30s"],
                   ["prune", a, "--keep", "0"], ["latest", a, "--share", "2/2"]):
         railyard.run("checkpoint", *words, code=2)
 
@@ -193,6 +194,48 @@ def test_a_manifest_cannot_lead_outside_and_a_newer_one_is_refused(railyard, a, 
         assert "has format 2.0" in railyard.run("checkpoint", command, b, code=2).stderr
 
 
+@pytest.mark.parametrize("key, value", [("bytes", 1e30), ("bytes", 2**64 - 1), ("bytes", 2**62),
+                                        ("modified_us", -2**63), ("modified_us", 0.5)])
+def test_an_impossible_number_in_a_manifest_is_damage(railyard, a, b, key, value):
+    save(a, "step-1")
+    sync(railyard, a, b)
+    manifest = json.loads((b / "step-1" / MANIFEST).read_text())
+    manifest["files"][0][key] = value
+    (b / "step-1" / MANIFEST).write_text(json.dumps(manifest))
+    assert f"`{key}` is impossible" in railyard.run("checkpoint", "latest", b, code=5).stderr
+
+
+def test_a_checkpoint_that_cannot_be_read_is_never_passed_over_in_silence(railyard, a):
+    save(a, "step-1")
+    rclone = railyard.write("rclone", '#!/bin/sh\n[ "$1" != cat ] || exit 4\nexec rclone "$@"\n')
+    rclone.chmod(0o755)
+    railyard.run("checkpoint", "latest", f":local:{a}", "--rclone", rclone, code=1)
+    (a / "step-1/frozen.pt").symlink_to("lost")
+    damaged = railyard.json("checkpoint", "latest", a, code=5)["findings"][0]
+    assert damaged["code"] == "checkpoint-damaged" and "leads nowhere" in damaged["message"]
+
+
+def test_a_source_that_has_lost_a_shard_does_not_replace_its_copy(railyard, a, b, tmp_path):
+    saved = save(a, "step-1", marker=b"done")
+    archive = tmp_path / "archive"
+    for tier in b, f":local:{archive}":
+        sync(railyard, a, tier)
+    (a / "step-1" / SHARD).unlink()
+    assert sync(railyard, a, f":local:{archive}") == {"step-1": "skipped"}
+    put(a / "step-1" / SHARD, b"cut")
+    assert sync(railyard, a, b) == {"step-1": "skipped"}
+    assert digest(b / "step-1") == digest(archive / "step-1") == saved
+
+
+def test_an_upload_deletes_no_files_of_others(railyard, a, b):
+    for step in 1, 2:
+        save(a, f"step-{step}")
+    put(b / "step-1" / SHARD, b"begun by hand")
+    put(b / "step-2/model.safetensors", b"mine")
+    assert sync(railyard, a, f":local:{b}") == {"step-2": "skipped", "step-1": "copied"}
+    assert os.listdir(b / "step-2") == ["model.safetensors"]
+
+
 def test_odd_names(railyard, tmp_path):
     a, b = tmp_path / "a: $(x)\n", tmp_path / "-b *"
     for name in [*ODD_NAMES, os.fsdecode(b"\xff\xfe")]:
@@ -200,6 +243,14 @@ def test_odd_names(railyard, tmp_path):
     save(a, "step-1")
     sync(railyard, a, b)
     assert railyard.json("checkpoint", "latest", b)["files"] == len(ODD_NAMES) + 4
+    assert digest(b / "step-1") == digest(a / "step-1")
+
+
+def test_names_that_differ_only_in_their_accents_reach_a_remote(railyard, a, b):
+    for name in "e\u0301", "\u00e9":
+        put(a / "step-1" / name, name.encode())
+    save(a, "step-1")
+    sync(railyard, a, f":local:{b}")
     assert digest(b / "step-1") == digest(a / "step-1")
 
 
@@ -246,6 +297,32 @@ def test_watching_copies_what_comes_and_clears_the_source(railyard, a, b):
     assert process.wait() == 0
 
 
+def test_the_source_keeps_what_is_no_checkpoint_or_came_after_the_safe_one(railyard, a, b):
+    save(a, "step-6")
+    sync(railyard, a, b)
+    shutil.rmtree(a / "step-6")
+    put(a / "step-1/notes.txt", b"mine")
+    put(a / "step-2" / SHARD, b"abandoned")
+    (a / "step-3").mkdir()
+    age(a, 60)
+    for step in 4, 10:
+        save(a, f"step-{step}")
+    age(a, 60)
+    put(a / "step-5" / SHARD, b"the run went back, and is writing this")
+    (a / "step-6").mkdir()
+    sync(railyard, a, b, "--prune-source")
+    assert sorted(os.listdir(a)) == ["step-1", "step-10", "step-5", "step-6"]
+
+
+def test_a_link_back_to_the_source_is_no_copy(railyard, a, b):
+    b.mkdir()
+    for name in "step-1", "step-2":
+        save(a, name)
+        (b / name).symlink_to(a / name)
+    assert set(sync(railyard, a, b, "--prune-source", "--strict", code=4).values()) == {"skipped"}
+    assert sorted(os.listdir(a)) == ["step-1", "step-2"]
+
+
 def test_every_waits_until_the_newest_there_is_old(railyard, a, b):
     for step in 1, 2:
         save(a, f"step-{step}")
@@ -275,6 +352,44 @@ def test_prune_is_a_dry_run_and_then_takes_only_older_checkpoints(railyard, a, b
     assert before - set(os.listdir(b)) == {"step-1", "step-30"}, done.stdout
     assert "it is being copied" in done.stdout and (a / "step-10" / SHARD).exists()
     assert sync(railyard, a, b)["step-30"] == "skipped"
+
+
+def prune(railyard, tier, *words):
+    railyard.run("checkpoint", "prune", tier, "--keep", "1", "--apply", *words)
+    return sorted(int(path.name[5:]) for path in tier.glob("step-*"))
+
+
+def test_prune_keeps_what_links_lead_to(railyard, a):
+    for step in range(1, 7):
+        save(a, f"step-{step}")
+    (a / "best").symlink_to("step-2/")
+    (a / "step-6/frozen").symlink_to(a / "step-4/frozen")
+    (a / "step-4/frozen").symlink_to(f"../step-3/{SHARD}")
+    (a / "step-5/frozen").symlink_to(f"../step-1/{SHARD}")
+    assert prune(railyard, a) == [2, 3, 4, 6]
+
+
+def test_prune_keeps_a_multiple_that_is_damaged(railyard, a):
+    for step in 10, 15, 21:
+        save(a, f"step-{step}")
+        (a / f"step-{step}" / SHARD).write_bytes(b"x" * (3000 if step == 21 else 1))
+    age(a, 3 * 86400)
+    assert prune(railyard, a, "--keep-every", "10") == [10, 21]
+
+
+def test_a_run_that_went_back_is_still_copied_and_kept(railyard, a, b):
+    for step in 50, 90, 100:
+        save(a, f"step-{step}")
+    age(a, 3600)
+    sync(railyard, a, b)
+    assert prune(railyard, b) == [100]
+    for step in 60, 70:
+        time.sleep(0.02)
+        save(a, f"step-{step}")
+    assert sync(railyard, a, b) == {"step-100": "present", "step-90": "skipped",
+                                    "step-70": "copied", "step-60": "copied", "step-50": "skipped"}
+    assert prune(railyard, b) == [70, 100]
+    assert sync(railyard, a, b)["step-60"] == "skipped"
 
 
 def test_prune_leaves_all_when_none_is_sound(railyard, a, b):
@@ -309,5 +424,6 @@ def test_metrics_give_the_time_of_the_save(railyard, a, b):
     save(a, "step-7")
     os.utime(a / "step-7/.metadata", (0, 1700000000))
     sync(railyard, a, b)
+    assert railyard.json("checkpoint", "latest", b)["saved_at"] == "2023-11-14T22:13:20Z"
     assert metrics(0) == {"railyard_checkpoint_timestamp_seconds": "1700000000",
                           "railyard_checkpoint_step": "7"}

@@ -57,6 +57,16 @@ def test_mistakes_change_nothing(railyard, data, tmp_path):
     assert digest(tmp_path / "copy") == digest(data)
 
 
+def test_a_copy_of_another_source_loses_files_only_by_force(railyard, data, tmp_path):
+    railyard.run("stage", data, "shared")
+    railyard.run("stage", "shared", "scratch")
+    railyard.run("stage", data, "scratch")  # the same files, from another tier
+    (tmp_path / "scratch/a b").unlink()
+    assert "would lose 1 file" in railyard.run("stage", "scratch", "shared", code=2).stderr
+    assert digest(tmp_path / "shared") == digest(data)
+    assert railyard.json("stage", "scratch", "shared", "--force")["removed_files"] == 1
+
+
 @pytest.mark.parametrize("exists", [False, True])
 def test_a_kill_never_shows_part_of_a_file(railyard, data, tmp_path, exists):
     copy = tmp_path / "copy"

@@ -35,7 +35,7 @@ ProgressBar::~ProgressBar() {
 void ProgressBar::update(double share_done) {
   if (!enabled_ || steady_clock::now() < next_draw_) return;
   next_draw_ = steady_clock::now() + kFrameTime;
-  const double share = std::clamp(share_done, 0.0, 1.0);
+  const double share = share_done > 0 ? std::min(share_done, 1.0) : 0;  // 0 for NaN too
   const std::string filled(static_cast<size_t>(share * kCells), '#');
   std::fputs(fmt::format("\r{} [{:<{}}] {:3.0f}%", label_, filled, kCells, 100 * share).c_str(),
              stderr);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <future>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -21,6 +22,7 @@ using namespace std::chrono_literals;
 
 constexpr Seconds kLongestBackOff = 5 * kMinute;
 constexpr auto kTimeToEndPass = 3s;
+constexpr int kReasonWidth = 56;
 
 void say(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
@@ -72,8 +74,8 @@ std::optional<Seconds> TransferFlags::duration(const char* flag) {
   const std::optional<std::string> text = arguments_.one(flag);
   if (!text) return std::nullopt;
   const Parsed<Seconds> time = parse_duration(*text);
-  if (time && *time > Seconds()) return *time;
-  reject(flag, fmt::format("`{}` must be a time above zero", flag),
+  if (time && *time > Seconds() && *time <= kYear) return *time;
+  reject(flag, fmt::format("`{}` must be a time above zero, and of a year at most", flag),
          time ? "for example 30s" : time.error());
   return std::nullopt;
 }
@@ -115,6 +117,20 @@ void TransferFlags::reject(const char* flag, std::string message, std::string re
                        .location = arguments_.all(flag).size() == 1
                                        ? arguments_.value(flag).location()
                                        : Location()});
+}
+
+CheckpointTable::CheckpointTable(std::string word_heading, std::string size_heading) {
+  table_.add({"Checkpoint", std::move(word_heading), std::move(size_heading), "Why"});
+}
+
+void CheckpointTable::add(std::string_view name, std::string_view word, std::string size,
+                          std::string_view reason) {
+  std::vector<std::string> cells{printable(name), std::string(word), std::move(size), ""};
+  const std::string wrapped = wrap(reason, kReasonWidth);
+  for (const std::string_view line : split(wrapped, '\n')) {
+    cells.back() = line;
+    table_.add(std::exchange(cells, std::vector<std::string>(cells.size())));
+  }
 }
 
 ExitCode transfer_exit_code(const Findings& findings) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/document/fields.h"
+#include "base/text_table.h"
 #include "cli/command.h"
 #include "ops/transfer/file_store.h"
 
@@ -38,6 +39,19 @@ class TransferFlags {
   const Arguments& arguments_;
   Findings findings_;
   TransferOptions options_;
+};
+
+// A table of checkpoints: the name, a word for what became of it, a size, and the reason.
+class CheckpointTable {
+ public:
+  CheckpointTable(std::string word_heading, std::string size_heading);
+
+  // A long reason takes several rows.
+  void add(std::string_view name, std::string_view word, std::string size, std::string_view reason);
+  std::string render() const { return table_.render(); }
+
+ private:
+  TextTable table_{"llrl"};
 };
 
 // Damage is a fault, a format that we cannot read is bad input, and the rest is the surroundings'.

@@ -84,6 +84,8 @@ def test_a_file_system_that_is_not_mounted_is_not_empty(railyard, tmp_path):
     with mounted("--bind", table, "/etc/fstab"):
         for words in ["latest", "nfs/run"], ["sync", "source", "nfs/run"], ["prune", "nfs/run"]:
             assert "is not mounted" in railyard.run("checkpoint", *words, code=1).stderr
+        assert "is not mounted" in run(railyard.binary, "checkpoint", "latest", "run",
+                                       cwd=tmp_path / "nfs", code=1).stderr
         assert not os.listdir(tmp_path / "nfs")
         with mounted("-t", "tmpfs", "none", tmp_path / "nfs"):
             railyard.run("checkpoint", "latest", "nfs/run", code=5)

@@ -4,6 +4,7 @@
 
 #include "base/digits.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "cli/commands.h"
 #include "cli/this_machine.h"
 #include "cli/transfer_support.h"
@@ -31,7 +32,9 @@ std::string metrics_text(const std::optional<FoundCheckpoint>& found) {
   };
   return gauge(kCheckpointTimeMetric, "When the newest whole checkpoint was saved, or 0.",
                found ? found->checkpoint.saved_us / 1'000'000 : 0) +
-         (found ? gauge(kCheckpointStepMetric, "Its step.", found->checkpoint.name.step) : "");
+         (found ? gauge(kCheckpointStepMetric, "The step of the newest whole checkpoint.",
+                        found->checkpoint.name.step)
+                : "");
 }
 
 Outcome report(const std::optional<FoundCheckpoint>& found, Findings findings) {
@@ -47,14 +50,16 @@ Outcome report(const std::optional<FoundCheckpoint>& found, Findings findings) {
   std::string_view evidence = checkpoint.shards.empty() ? "marker" : "shard-list";
   if (checkpoint.manifest) evidence = "manifest";
   return {.text = found->path + '\n',
-          .json = Value::map({{"path", found->path},
-                              {"name", checkpoint.name.name},
-                              {"step", checkpoint.name.step},
-                              {"tier", found->tier->path()},
-                              {"files", checkpoint.files.size()},
-                              {"size_bytes", total_bytes(checkpoint.files)},
-                              {"saved_at_s", checkpoint.saved_us * kMicrosecond / kSecond},
-                              {"whole_by", evidence}}),
+          .json = Value::map(
+              {{"path", found->path},
+               {"name", checkpoint.name.name},
+               {"step", checkpoint.name.step},
+               {"tier", found->tier->path()},
+               {"files", checkpoint.files.size()},
+               {"size_bytes", total_bytes(checkpoint.files)},
+               {"saved_at",
+                format_timestamp(std::max<int64_t>(checkpoint.saved_us / 1'000'000, 0) * kSecond)},
+               {"whole_by", evidence}}),
           .findings = std::move(findings)};
 }
 

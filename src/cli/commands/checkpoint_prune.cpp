@@ -2,7 +2,6 @@
 
 #include "base/format.h"
 #include "base/text.h"
-#include "base/text_table.h"
 #include "cli/commands.h"
 #include "cli/transfer_support.h"
 #include "ops/checkpoint/retention.h"
@@ -17,7 +16,7 @@ Outcome prune(const FileStore& tier, const RetentionRule& rule) {
     append(findings, verdicts.error());
     return {.code = transfer_exit_code(findings), .findings = findings};
   }
-  TextTable table("llrl");
+  CheckpointTable table("Action", "Size");
   Value list = Value::list();
   int64_t removed = 0;
   int64_t bytes = 0;
@@ -25,8 +24,7 @@ Outcome prune(const FileStore& tier, const RetentionRule& rule) {
     const char* action = verdict.remove ? "remove" : "keep";
     removed += verdict.remove ? 1 : 0;
     bytes += verdict.remove ? verdict.bytes : 0;
-    table.add(
-        {printable(verdict.folder), action, format_bytes(verdict.bytes * kByte), verdict.why});
+    table.add(verdict.folder, action, format_bytes(verdict.bytes * kByte), verdict.why);
     list.push(Value::map({{"name", verdict.folder},
                           {"step", verdict.step},
                           {"size_bytes", verdict.bytes},

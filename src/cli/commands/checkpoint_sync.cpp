@@ -6,7 +6,6 @@
 
 #include "base/format.h"
 #include "base/text.h"
-#include "base/text_table.h"
 #include "cli/commands.h"
 #include "cli/this_machine.h"
 #include "cli/transfer_support.h"
@@ -27,13 +26,13 @@ std::string headline(const SyncPass& pass, const FileStore& from, const FileStor
 }
 
 Outcome report(SyncPass pass, const FileStore& from, const FileStore& to) {
-  TextTable table("llrl");
+  CheckpointTable table("State", "Copied");
   Value list = Value::list();
   int64_t bytes = 0;
   for (const auto& [name, delivery] : pass.checkpoints) {
     bytes += delivery.bytes;
-    table.add({name.folder, std::string(name_of(delivery.arrival)),
-               delivery.bytes > 0 ? format_bytes(delivery.bytes * kByte) : "", delivery.why});
+    table.add(name.folder, name_of(delivery.arrival),
+              delivery.bytes > 0 ? format_bytes(delivery.bytes * kByte) : "", delivery.why);
     list.push(Value::map({{"name", name.name},
                           {"step", name.step},
                           {"state", name_of(delivery.arrival)},

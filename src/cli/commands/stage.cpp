@@ -31,8 +31,10 @@ Outcome run_stage(const Arguments& arguments) {
     flags.reject("TO", "one of the two folders lies within the other", "give another destination");
   }
   if (!flags.findings().empty()) return failure(flags.findings());
-  const Result<StagedDataset> staged = stage_dataset(*from, *to, arguments.has("--quick"));
+  const Result<StagedDataset> staged = stage_dataset(
+      *from, *to, {.quick = arguments.has("--quick"), .force = arguments.has("--force")});
   if (!staged) {
+    if (has_code(staged.error(), kOtherDataset)) return failure(staged.error());
     const bool is_empty = has_code(staged.error(), kEmptyDataset);
     return {.code = is_empty ? ExitCode::kNothingApplies : transfer_exit_code(staged.error()),
             .findings = staged.error()};
@@ -56,7 +58,8 @@ Command stage_command() {
           .options = with_transfer_options(
               {{"FROM", "", "a folder or an rclone remote", true},
                {"TO", "", "a local folder, which gets what FROM holds", true},
-               {"--quick", "", "trust the files that an earlier run copied"}}),
+               {"--quick", "", "do not read back the files that an earlier run copied"},
+               {"--force", "", "replace a copy in TO that was staged from another source"}}),
           .run = run_stage};
 }
 

@@ -1,4 +1,6 @@
 // A checkpoint's way to an object store.
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "base/format.h"
@@ -52,6 +54,14 @@ Result<void> upload(const CheckpointRoute& route, const RcloneStore& to, const s
   });
 }
 
+// A remote cannot set a folder aside, so an upload would delete these.
+bool holds_files_of_others(const CheckpointRoute& route) {
+  if (!route.held || route.held->is_ours || route.held->is_whole()) return false;
+  return std::ranges::any_of(route.held->files, [&](const StoredFile& file) {
+    return find_file(route.own.files, file.path) == nullptr;
+  });
+}
+
 }  // namespace
 
 Result<CheckpointDelivery> archive_checkpoint(const CheckpointRoute& route, const RcloneStore& to) {
@@ -60,6 +70,9 @@ Result<CheckpointDelivery> archive_checkpoint(const CheckpointRoute& route, cons
   if (is_same_checkpoint(route)) return CheckpointDelivery{};
   if (std::string why = reason_to_keep(route); !why.empty())
     return CheckpointDelivery{Arrival::kSkipped, why};
+  if (holds_files_of_others(route)) {
+    return CheckpointDelivery{Arrival::kSkipped, "the destination has other files under its name"};
+  }
   const int64_t bytes = total_bytes(own.files);
   to.options().log(fmt::format("uploading {}, {}, to {}", own.name.name,
                                format_bytes(bytes * kByte), printable(to.path())));

@@ -93,7 +93,7 @@ Result<CheckpointDelivery> CheckpointSync::sync_one(const TierContents& source,
   }
   const bool needs_whole = from_.is_remote() || to_.is_remote() || options_.newest_only;
   if (needs_whole && !own.is_whole()) return CheckpointDelivery{Arrival::kWaiting, own.why};
-  const Result<std::string> skip = reason_to_skip(name);
+  const Result<std::string> skip = reason_to_skip(own);
   if (!skip) return fail(skip.error());
   if (!skip->empty()) return CheckpointDelivery{Arrival::kSkipped, *skip};
   Result<CheckpointDelivery> done = deliver_checkpoint(from_, to_, own, options_.gather);
@@ -118,7 +118,7 @@ Result<int64_t> CheckpointSync::newest_save_there() {
       });
 }
 
-Result<std::string> CheckpointSync::reason_to_skip(const CheckpointName& name) {
+Result<std::string> CheckpointSync::reason_to_skip(const InspectedCheckpoint& own) {
   if (options_.every) {
     const Result<int64_t> saved_us = newest_save_there();
     if (!saved_us) return fail(saved_us.error());
@@ -126,25 +126,49 @@ Result<std::string> CheckpointSync::reason_to_skip(const CheckpointName& name) {
     return is_due ? ""
                   : "the destination has one from the last " + format_duration(*options_.every);
   }
-  const Result<TierContents> there = read_tier(to_);
+  const CheckpointName& name = own.name;
+  const Result<TierContents> there = read_tier_for(to_, name.name);
   if (!there) return fail(there.error());
-  const bool superseded = there->find(name.name) == nullptr && !there->checkpoints.empty() &&
-                          there->checkpoints.front().step > name.step;
-  return superseded && pruned_through(to_, *there) >= name.step
-             ? "the destination has been pruned past it"
-             : "";
+  const Result<PrunedRecord> pruned = read_pruned_record(to_, *there);
+  if (!pruned) return fail(pruned.error());
+  // What was saved since then is not what was removed: the run has gone back to an earlier step.
+  if (there->find(name.name) || pruned->through_step < name.step ||
+      last_written_us(own.files) > pruned->pruned_us) {
+    return "";
+  }
+  return (to_.is_remote() ? there : read_tier(to_)).map([&](const TierContents& all) {
+    const bool has_later = !all.checkpoints.empty() && all.checkpoints.front().step > name.step;
+    return std::string(has_later ? "the destination has been pruned past it" : "");
+  });
+}
+
+// With the folder's own time, since a save begins with an empty one.
+int64_t CheckpointSync::last_change_us(const CheckpointName& name) const {
+  return std::max(known_.at(name.folder).checkpoint.touched_us,
+                  last_written_us(from_.path(name.folder)));
+}
+
+// Whether a checkpoint of a lower step can go, given one that is safe and last changed at
+// `safe_us`.
+bool CheckpointSync::is_superseded(const SyncedCheckpoint& older, int64_t safe_us) const {
+  if (older.delivery.arrival == Arrival::kFailed || older.name.is_link) return false;
+  const InspectedCheckpoint& own = known_.at(older.name.folder).checkpoint;
+  if (older.delivery.is_safe() && !own.files.empty()) return true;
+  // One that changed later is of a run that has gone back, and may be in the making.
+  return (own.files.empty() || own.looks_like_a_save()) && last_change_us(older.name) <= safe_us;
 }
 
 void CheckpointSync::prune_source(SyncPass& pass) const {
-  std::optional<int64_t> safe_step;
   empty_trash(from_.path());
-  for (const auto& [name, delivery] : pass.checkpoints) {
-    if (safe_step > name.step && delivery.arrival != Arrival::kFailed && !name.is_link) {
-      from_.options().log("removing " + printable(from_.path(name.folder)));
-      if (auto removed = from_.remove(name.folder); !removed)
-        append(pass.findings, removed.error());
-    }
-    if (!safe_step && delivery.is_safe()) safe_step = name.step;
+  const auto safe = std::ranges::find_if(
+      pass.checkpoints, [](const SyncedCheckpoint& one) { return one.delivery.is_safe(); });
+  if (safe == pass.checkpoints.end()) return;
+  const int64_t safe_us = last_change_us(safe->name);
+  for (const SyncedCheckpoint& older : pass.checkpoints) {
+    if (older.name.step >= safe->name.step || !is_superseded(older, safe_us)) continue;
+    from_.options().log("removing " + printable(from_.path(older.name.folder)));
+    if (auto removed = from_.remove(older.name.folder); !removed)
+      append(pass.findings, removed.error());
   }
 }
 

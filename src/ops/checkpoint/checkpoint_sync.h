@@ -45,9 +45,11 @@ class CheckpointSync {
   Result<Known*> look_at(const TierContents& source, const CheckpointName& name);
   Result<CheckpointDelivery> sync_one(const TierContents& source, const CheckpointName& name,
                                       Findings& findings);
-  Result<std::string> reason_to_skip(const CheckpointName& name);
+  Result<std::string> reason_to_skip(const InspectedCheckpoint& own);
   Result<int64_t> newest_save_there();
   void add_steps_of_other_nodes(TierContents& source) const;
+  int64_t last_change_us(const CheckpointName& name) const;
+  bool is_superseded(const SyncedCheckpoint& older, int64_t safe_us) const;
   void prune_source(SyncPass& pass) const;
 
   const FileStore& from_;

@@ -1,6 +1,7 @@
 #include "ops/checkpoint/delivery.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "ops/transfer/lease_lock.h"
 #include "ops/transfer/rclone_store.h"
@@ -26,9 +27,21 @@ Result<void> remove_replacement(const FileStore& tier, const TierContents& conte
       });
 }
 
+// Through a link or a second mount. It is no copy, and pruning the source would leave nothing.
+bool leads_back_to_source(const CheckpointRoute& route) {
+  const CheckpointName& name = route.own.name;
+  std::error_code absent;
+  return !route.from.is_remote() && !route.to.is_remote() && !name.is_link &&
+         std::filesystem::equivalent(route.from.path(name.folder), route.to.path(name.name),
+                                     absent);
+}
+
 Result<CheckpointDelivery> try_delivery(CheckpointRoute route, const GatherOptions& options) {
-  const Result<TierContents> contents = read_tier(route.to);
+  const Result<TierContents> contents = read_tier_for(route.to, route.own.name.name);
   if (!contents) return fail(contents.error());
+  if (leads_back_to_source(route)) {
+    return CheckpointDelivery{Arrival::kSkipped, "the destination only leads back to it"};
+  }
   if (const CheckpointName* name = contents->find(route.own.name.name)) {
     Result<InspectedCheckpoint> held = inspect_checkpoint(route.to, *contents, *name);
     if (!held) return fail(held.error());
@@ -74,11 +87,14 @@ std::string reason_to_keep(const CheckpointRoute& route) {
   const InspectedCheckpoint& own = route.own;
   if (!route.held || !route.held->is_whole() || own.state == Wholeness::kUnfinished) return "";
   if (route.held->saved_us > own.saved_us) return "the destination has a later save of this step";
+  if (route.held->saved_us < own.saved_us) return "";
   // PyTorch writes its marker last, so a shard that changes under the same one is not its work.
-  if (route.held->saved_us == own.saved_us && !own.shards.empty()) {
+  if (!own.shards.empty()) {
     return "a file has changed since the save ended, so the destination keeps its copy";
   }
-  return "";
+  // Where nothing lists the shards, a source that has lost one still passes for whole.
+  const std::string lost = shortfall(route.held->files, own.files, /*exactly=*/false);
+  return lost.empty() ? "" : "the destination has more of this save: here " + lost;
 }
 
 }  // namespace railyard

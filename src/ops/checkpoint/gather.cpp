@@ -1,7 +1,6 @@
 // One node's work in bringing a checkpoint to a local tier; parts.h has the scheme.
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
 #include <thread>
 
 #include <fmt/core.h>
@@ -22,10 +21,7 @@ constexpr int64_t kLongestSaveUs = 300'000'000;
 constexpr std::chrono::milliseconds kTwoTicks{20};
 
 std::string node_name(const FileStore& from, const GatherOptions& options) {
-  std::error_code ignored;
-  const std::string folder =
-      from.is_remote() ? from.path() : std::filesystem::canonical(from.path(), ignored).string();
-  return checksum_of(fmt::format("{}\n{}\n{}", options.host, options.attempt, folder))
+  return checksum_of(fmt::format("{}\n{}\n{}", options.host, options.attempt, from.place()))
       .substr(0, 16);
 }
 
@@ -40,6 +36,7 @@ class Gathering {
         seen_fingerprint_(route.held ? route.held->fingerprint : fingerprint_of({})) {}
 
   Result<CheckpointDelivery> run() {
+    if (auto ours = incoming_.check_own(node_); !ours) return fail(ours.error());
     Result<CheckpointDelivery> done = agrees_with_held() ? mend() : contribute();
     // Another node may have just published it.
     if (done && done->arrival == Arrival::kWaiting && !has_changed_held_) {

@@ -83,7 +83,7 @@ std::string why_unfinished(const TierContents& contents, const InspectedCheckpoi
 int64_t time_of_save(const InspectedCheckpoint& checkpoint) {
   if (const StoredFile* marker = find_file(checkpoint.files, kMarkerFile))
     return marker->modified_us;
-  return std::ranges::max(checkpoint.files, {}, &StoredFile::modified_us).modified_us;
+  return last_written_us(checkpoint.files);
 }
 
 Result<void> judge_by_marker(const FileStore& tier, const TierContents& contents,
@@ -116,11 +116,18 @@ Result<void> judge_by_marker(const FileStore& tier, const TierContents& contents
 
 }  // namespace
 
+bool InspectedCheckpoint::looks_like_a_save() const {
+  return is_ours || is_whole() || std::ranges::any_of(files, [](const StoredFile& file) {
+           return file.path.ends_with(".distcp") || file.path.ends_with(".pt");
+         });
+}
+
 Result<InspectedCheckpoint> inspect_checkpoint(const FileStore& tier, const TierContents& contents,
                                                const CheckpointName& name) {
-  return tier.files(name.folder).and_then([&](const StoredFiles& listing) {
-    return inspect_listing(tier, contents, name, listing);
-  });
+  const Result<StoredFiles> listing = tier.files(name.folder);
+  if (listing) return inspect_listing(tier, contents, name, *listing);
+  if (!has_code(listing.error(), kBrokenLink)) return fail(listing.error());
+  return InspectedCheckpoint{name, Wholeness::kDamaged, listing.error().front().message};
 }
 
 Result<InspectedCheckpoint> inspect_listing(const FileStore& tier, const TierContents& contents,
@@ -130,29 +137,28 @@ Result<InspectedCheckpoint> inspect_listing(const FileStore& tier, const TierCon
                                  .state = Wholeness::kWhole,
                                  .files = without_own_files(listing),
                                  .fingerprint = fingerprint_of(listing),
+                                 .touched_us = last_written_us(listing),
                                  .is_flagged = find_file(listing, kUnfinishedFile) != nullptr};
   for (StoredFile& file : checkpoint.files) file.checksum.clear();
-  for (const StoredFile& file : listing) {
-    checkpoint.touched_us = std::max(checkpoint.touched_us, file.modified_us);
-  }
   checkpoint.is_ours = checkpoint.is_flagged || find_file(listing, kManifestFile) != nullptr;
+  std::optional<Result<CopyManifest>> manifest;
+  if (find_file(listing, kManifestFile)) {
+    const std::string file = name.folder + '/' + kManifestFile;
+    const Result<std::string> text = tier.read(file);
+    if (!text && !checkpoint.is_flagged) return fail(text.error());
+    manifest = parse_manifest(text ? *text : "", tier.path(file));
+    if (!*manifest && has_code(manifest->error(), kNewerFormat)) return fail(manifest->error());
+  }
   if (checkpoint.is_flagged) {
     mark(checkpoint, Wholeness::kUnfinished, "its upload or removal has not ended");
-    return checkpoint;
-  }
-  if (!find_file(listing, kManifestFile)) {
-    return judge_by_marker(tier, contents, checkpoint).map([&] { return std::move(checkpoint); });
-  }
-  const std::string file = name.folder + '/' + kManifestFile;
-  const Result<std::string> text = tier.read(file);
-  if (!text) return fail(text.error());
-  if (Result<CopyManifest> manifest = parse_manifest(*text, tier.path(file))) {
-    checkpoint.manifest = std::move(*manifest);
+  } else if (!manifest) {
+    if (auto judged = judge_by_marker(tier, contents, checkpoint); !judged)
+      return fail(judged.error());
+  } else if (*manifest) {
+    checkpoint.manifest = std::move(**manifest);
     judge_by_manifest(tier, checkpoint, listing);
-  } else if (has_code(manifest.error(), kNewerFormat)) {
-    return fail(manifest.error());
   } else {
-    mark(checkpoint, Wholeness::kDamaged, manifest.error().front().message);
+    mark(checkpoint, Wholeness::kDamaged, manifest->error().front().message);
   }
   return checkpoint;
 }

@@ -33,6 +33,8 @@ struct InspectedCheckpoint {
   bool is_flagged = false;    // by an upload or a removal that has not ended
 
   bool is_whole() const { return state == Wholeness::kWhole; }
+  // A folder may have a checkpoint's name and hold something else, which is not ours to remove.
+  bool looks_like_a_save() const;
 };
 
 // Judges by names, sizes and the marker, and on a remote by its own checksums. Fails only where it

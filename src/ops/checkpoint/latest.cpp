@@ -20,7 +20,10 @@ class LatestSearch {
   Result<std::optional<FoundCheckpoint>> run() {
     for (const auto& [index, name] : candidates()) {
       Result<InspectedCheckpoint> checkpoint = examine(index, *name);
-      if (!checkpoint && has_code(checkpoint.error(), kVanished)) continue;
+      if (!checkpoint && has_code(checkpoint.error(), kVanished)) {
+        if (has_gone(index, *name)) continue;
+        checkpoint = examine(index, *name);
+      }
       if (!checkpoint) return fail(checkpoint.error());
       if (checkpoint->is_whole()) return conclude(index, std::move(*checkpoint));
       warnings_.push_back(passed_over(*tiers_[index], *checkpoint));
@@ -49,6 +52,12 @@ class LatestSearch {
              std::tie(a.second->step, b.first, b.second->folder);
     });
     return all;
+  }
+
+  // It may have been pruned meanwhile. One that is there and cannot be read must not pass for that.
+  bool has_gone(size_t index, const CheckpointName& name) const {
+    const Result<TierContents> now = read_tier_for(*tiers_[index], name.name);
+    return now && now->find(name.folder) == nullptr;
   }
 
   Result<void> check_reached(size_t count) const {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <map>
-#include <set>
 
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -22,6 +21,10 @@ bool is_of_save(const CheckpointPart& part, const CopyManifest& lead) {
   const CopyManifest& record = part.record;
   return record.part.checkpoint == lead.part.checkpoint &&
          record.save.attempt == lead.save.attempt && record.part.seen_us >= lead.save.saved_us;
+}
+
+std::string too_few_nodes(int64_t nodes, int needed) {
+  return fmt::format("{} of {} nodes have copied their part", nodes, needed);
 }
 
 // At every moment, one of the two names holds a whole checkpoint if one did before. NFS cannot
@@ -93,7 +96,7 @@ PartChoice choose_files(const CheckpointPart& lead, const std::vector<Checkpoint
   }
   choice.lacking = shortfall(plan.part.shards, files, /*exactly=*/false);
   if (choice.lacking.empty() && nodes < plan.part.nodes) {
-    choice.lacking = fmt::format("{} of {} nodes have copied their part", nodes, plan.part.nodes);
+    choice.lacking = too_few_nodes(nodes, plan.part.nodes);
   }
   return choice;
 }
@@ -109,26 +112,49 @@ std::string IncomingFolder::record_path(const std::string& node, bool is_lead) c
   return path(node + std::string(is_lead ? kLeadEnding : kRecordEnding));
 }
 
-Result<std::vector<CheckpointPart>> IncomingFolder::read(bool leads) const {
-  std::vector<CheckpointPart> parts;
+Result<std::vector<std::string>> IncomingFolder::nodes_with_records(bool leads) const {
+  std::vector<std::string> nodes;
   const auto names = list_names(folder_);
-  if (!names && !has_code(names.error(), kVanished)) return fail(names.error());
-  for (const std::string& name : names.value_or(std::vector<std::string>())) {
-    if (name.starts_with('.') || !name.ends_with(kRecordEnding) ||
-        name.ends_with(kLeadEnding) != leads)
-      continue;
-    if (auto part = read_own(name.substr(0, name.find('.')), leads))
-      parts.push_back(std::move(*part));
+  if (!names) return has_code(names.error(), kVanished) ? nodes : names;
+  for (const std::string& name : *names) {
+    if (!name.starts_with('.') && name.ends_with(kRecordEnding) &&
+        name.ends_with(kLeadEnding) == leads)
+      nodes.push_back(name.substr(0, name.find('.')));
+  }
+  return nodes;
+}
+
+// A record that cannot be read is as good as none, and its node writes it again.
+Result<std::optional<CheckpointPart>> IncomingFolder::read_record(const std::string& node,
+                                                                  bool is_lead) const {
+  Result<CopyManifest> record = read_manifest(record_path(node, is_lead));
+  if (!record && has_code(record.error(), kNewerFormat)) return fail(record.error());
+  if (!record || record->part.store.empty()) return std::nullopt;
+  return CheckpointPart{node, is_lead, std::move(*record)};
+}
+
+Result<std::vector<CheckpointPart>> IncomingFolder::read(bool leads) const {
+  const Result<std::vector<std::string>> nodes = nodes_with_records(leads);
+  if (!nodes) return fail(nodes.error());
+  std::vector<CheckpointPart> parts;
+  for (const std::string& node : *nodes) {
+    Result<std::optional<CheckpointPart>> part = read_record(node, leads);
+    if (!part) return fail(part.error());
+    if (*part) parts.push_back(std::move(**part));
   }
   return parts;
 }
 
-// A record that cannot be read is as good as none, and its node writes it again.
 std::optional<CheckpointPart> IncomingFolder::read_own(const std::string& node,
                                                        bool is_lead) const {
-  Result<CopyManifest> record = read_manifest(record_path(node, is_lead));
-  if (!record || record->part.store.empty()) return std::nullopt;
-  return CheckpointPart{node, is_lead, std::move(*record)};
+  return read_record(node, is_lead).value_or(std::nullopt);
+}
+
+Result<void> IncomingFolder::check_own(const std::string& node) const {
+  for (const bool is_lead : {true, false}) {
+    if (const auto part = read_record(node, is_lead); !part) return fail(part.error());
+  }
+  return {};
 }
 
 Result<void> IncomingFolder::write(const CheckpointPart& part) const {
@@ -140,10 +166,19 @@ void IncomingFolder::remove(const std::string& node, std::string_view except) co
     const auto part = except.empty() ? std::nullopt : read_own(node, is_lead);
     if (!part || part->record.part.store != except) remove_tree(record_path(node, is_lead));
   }
+  remove_files({node}, except);
+}
+
+// The name of a node's files, or of a draft of its record, has the node's up to a hyphen or a dot.
+void IncomingFolder::remove_files(const std::set<std::string>& nodes,
+                                  std::string_view except) const {
+  const std::string draft = fmt::format("{}draft-", kOwnFilePrefix);
   for (const std::string& name : list_names(folder_).value_or(std::vector<std::string>())) {
-    const bool is_kept = !except.empty() && name.starts_with(except);
-    const bool is_draft = name.starts_with(fmt::format("{}draft-{}", kOwnFilePrefix, node));
-    if (is_draft || (name.starts_with(node + '-') && !is_kept)) remove_tree(path(name));
+    const std::string node = name.starts_with(draft)
+                                 ? name.substr(draft.size(), name.find('.', 1) - draft.size())
+                                 : name.substr(0, name.find('-'));
+    if (nodes.contains(node) && (except.empty() || !name.starts_with(except)))
+      remove_tree(path(name));
   }
 }
 
@@ -177,6 +212,13 @@ Result<std::string> IncomingFolder::link_together(const CheckpointPart& lead,
 Result<std::string> IncomingFolder::assemble(const CheckpointName& name, const CheckpointPart& lead,
                                              const std::string& node,
                                              const std::string& replaced) const {
+  // Every node comes here, and only the last few need to read every other's record.
+  if (lead.record.part.seen_us == 0) return choose_files(lead, {}).lacking;
+  const Result<std::vector<std::string>> recorded = nodes_with_records(/*leads=*/false);
+  if (!recorded) return fail(recorded.error());
+  if (const auto most = std::ssize(*recorded) + 1; most < lead.record.part.nodes) {
+    return too_few_nodes(most, lead.record.part.nodes);
+  }
   const Result<std::vector<CheckpointPart>> others = read(/*leads=*/false);
   if (!others) return fail(others.error());
   const PartChoice choice = choose_files(lead, *others);
@@ -208,7 +250,10 @@ Result<std::string> IncomingFolder::assemble(const CheckpointName& name, const C
   for (const CheckpointPart& part : read(/*leads=*/true).value_or(std::vector<CheckpointPart>())) {
     if (part.record.save.saved_us < manifest.save.saved_us) spent.insert(part.node);
   }
-  for (const std::string& owner : spent) remove(owner);
+  for (const std::string& owner : spent) {
+    for (const bool is_lead : {true, false}) remove_tree(record_path(owner, is_lead));
+  }
+  remove_files(spent, "");
   return "";
 }
 

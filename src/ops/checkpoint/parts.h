@@ -6,6 +6,7 @@
 //                           NODE-FINGERPRINT/            the files; other content gets another name
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,9 +36,11 @@ class IncomingFolder {
   IncomingFolder(const FileStore& tier, int64_t step);
 
   std::string path(std::string_view inside) const;
-  // Those of the leads, or those of the others.
+  // Those of the leads, or those of the others. Fails if one is of a newer format.
   Result<std::vector<CheckpointPart>> read(bool leads) const;
   std::optional<CheckpointPart> read_own(const std::string& node, bool is_lead) const;
+  // Fails if the node has a record of a newer format, which `write` and `remove` would destroy.
+  Result<void> check_own(const std::string& node) const;
   Result<void> write(const CheckpointPart& part) const;
   // Removes what the node has here, but for its lock and the part with the store `except`.
   void remove(const std::string& node, std::string_view except = "") const;
@@ -50,6 +53,9 @@ class IncomingFolder {
 
  private:
   std::string record_path(const std::string& node, bool is_lead) const;
+  Result<std::vector<std::string>> nodes_with_records(bool leads) const;
+  Result<std::optional<CheckpointPart>> read_record(const std::string& node, bool is_lead) const;
+  void remove_files(const std::set<std::string>& nodes, std::string_view except) const;
   Result<std::string> link_together(const CheckpointPart& lead, const PartChoice& choice,
                                     const std::string& node) const;
 

@@ -1,25 +1,45 @@
 #include "ops/checkpoint/retention.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <map>
+#include <ranges>
 #include <tuple>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "base/invariant.h"
 #include "base/text.h"
 #include "ops/checkpoint/inspection.h"
+#include "ops/checkpoint/parts.h"
 #include "ops/transfer/lease_lock.h"
 
 namespace railyard {
 namespace {
 
+namespace fs = std::filesystem;
+
 // A folder that is not whole may be in the making until it has lain untouched for this long.
 constexpr Seconds kAbandonedAfter = kDay;
 
-bool looks_like_a_save(const InspectedCheckpoint& checkpoint) {
-  return checkpoint.is_ours || std::ranges::any_of(checkpoint.files, [](const StoredFile& file) {
-           return file.path.ends_with(".distcp") || file.path.ends_with(".pt");
-         });
+// Saves that are further apart than this were not merely copied or finished out of order.
+constexpr Seconds kClearlyLater = 5 * kMinute;
+
+// The names in `root` that links among the entries lead to or into. A link to a link is one step.
+template <typename Entries>
+std::vector<std::string> link_targets(const std::string& folder, const std::string& root) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (Entries entry(folder, error); !error && entry != Entries(); entry.increment(error)) {
+    std::error_code ignored;
+    if (!entry->is_symlink(ignored)) continue;
+    const fs::path target = entry->path().parent_path() / fs::read_symlink(*entry, ignored);
+    const fs::path inside = (fs::path(resolved_path(target.parent_path())) / target.filename())
+                                .lexically_relative(root);
+    if (!inside.empty()) names.push_back(*inside.begin());
+  }
+  return names;
 }
 
 class Pruning {
@@ -33,7 +53,11 @@ class Pruning {
       if (checkpoint) checkpoints_.push_back(std::move(*checkpoint));
       if (!checkpoint && !has_code(checkpoint.error(), kVanished)) return fail(checkpoint.error());
     }
-    if (auto planned = plan_on_sound_ground(warnings); !planned) return fail(planned.error());
+    const Result<void> planned = read_pruned_record(tier_, contents_)
+                                     .map([&](PrunedRecord record) { pruned_ = std::move(record); })
+                                     .and_then([&] { return plan_on_sound_ground(warnings); })
+                                     .and_then([&] { return check_leftovers(); });
+    if (!planned) return fail(planned.error());
     if (!rule_.apply) return verdicts_;
     if (!tier_.is_remote()) clear_up_after_kills();
     // The oldest first, so that a kill leaves the newest.
@@ -80,16 +104,65 @@ class Pruning {
       }
     }
     if (kept == rule_.keep) add_leftovers(oldest_kept);
+    keep_those_saved_last();
+    if (!tier_.is_remote()) keep_link_targets();
+  }
+
+  static void keep(RetentionVerdict& verdict, const char* why) {
+    if (std::exchange(verdict.remove, false)) verdict.why = why;
+  }
+
+  // A run that has gone back to an earlier step saves below the steps that it gave up.
+  void keep_those_saved_last() {
+    const auto highest = std::ranges::find_if(checkpoints_, &InspectedCheckpoint::is_whole);
+    std::multimap<int64_t, size_t, std::greater<>> later;
+    for (size_t at = 0; at < checkpoints_.size(); ++at) {
+      const InspectedCheckpoint& checkpoint = checkpoints_[at];
+      if (checkpoint.is_whole() &&
+          (checkpoint.saved_us - highest->saved_us) * kMicrosecond > kClearlyLater) {
+        later.emplace(checkpoint.saved_us, at);
+      }
+    }
+    for (const auto& [saved_us, at] : later | std::views::take(rule_.keep)) {
+      keep(verdicts_[at], "it was saved after the highest step");
+    }
+  }
+
+  // Such as `best`, or a later checkpoint's link to weights that have not changed.
+  void keep_link_targets() {
+    std::map<std::string, RetentionVerdict*> going;
+    std::vector<std::string> staying;
+    for (RetentionVerdict& verdict : verdicts_) {
+      if (verdict.remove) going[verdict.folder] = &verdict;
+      if (!verdict.remove) staying.push_back(verdict.folder);
+    }
+    const std::string root = tier_.place();
+    const auto keep_each = [&](const std::vector<std::string>& names) {
+      for (const std::string& name : names) {
+        const auto found = going.extract(name);
+        if (found.empty()) continue;
+        keep(*found.mapped(), "a link leads to it");
+        staying.push_back(name);
+      }
+    };
+    if (!going.empty()) keep_each(link_targets<fs::directory_iterator>(root, root));
+    while (!going.empty() && !staying.empty()) {
+      const std::string folder = tier_.path(staying.back());
+      staying.pop_back();
+      keep_each(link_targets<fs::recursive_directory_iterator>(folder, root));
+    }
   }
 
   void judge_older(const InspectedCheckpoint& checkpoint, RetentionVerdict& verdict) const {
     const CheckpointName& name = checkpoint.name;
     if (contents_.tracked(name.family) == name.step) {
       verdict.why = "the tracker names it";
+    } else if (rule_.keep_every > 0 && name.step % rule_.keep_every == 0) {
+      verdict.why = fmt::format("a multiple of {}", rule_.keep_every);
+      if (!checkpoint.is_whole()) verdict.why += ", though " + checkpoint.why;
     } else if (checkpoint.is_whole()) {
-      verdict.remove = rule_.keep_every == 0 || name.step % rule_.keep_every != 0;
-      verdict.why = verdict.remove ? "" : fmt::format("a multiple of {}", rule_.keep_every);
-    } else if (!looks_like_a_save(checkpoint)) {
+      verdict.remove = true;
+    } else if (!checkpoint.looks_like_a_save()) {
       verdict.why = "it does not look like a checkpoint";
     } else {
       verdict.remove =
@@ -106,6 +179,21 @@ class Pruning {
       verdicts_.push_back({name, *step, total_bytes(tier_.files(name).value_or(StoredFiles())),
                            true, incoming ? "a copy that was never finished" : "it was set aside"});
     }
+  }
+
+  // What a later release has left may mean something else to it.
+  Result<void> check_leftovers() const {
+    if (tier_.is_remote()) return {};
+    for (const RetentionVerdict& left : verdicts_ | std::views::drop(checkpoints_.size())) {
+      const auto manifest = read_manifest(tier_.path(left.folder + '/' + kManifestFile));
+      if (!manifest && has_code(manifest.error(), kNewerFormat)) return fail(manifest.error());
+      if (!left.folder.starts_with(kIncomingPrefix)) continue;
+      for (const bool leads : {true, false}) {
+        const auto parts = IncomingFolder(tier_, left.step).read(leads);
+        if (!parts) return fail(parts.error());
+      }
+    }
+    return {};
   }
 
   // Taking an abandoned lock and letting it go removes its file.
@@ -142,9 +230,10 @@ class Pruning {
     }
     tier_.options().log("removing " + printable(tier_.path(verdict.folder)));
     Result<void> removed = tier_.remove(verdict.folder);
-    if (!removed || !was_copied || pruned_through(tier_, contents_) >= verdict.step) return removed;
+    if (!removed || !was_copied) return removed;
+    pruned_ = {std::max(pruned_.through_step, verdict.step), microseconds_now()};
     // Without the record a `sync` may copy it again, which wastes time and loses nothing.
-    if (const auto noted = tier_.write(kPrunedFile, pruned_record_text(verdict.step)); !noted) {
+    if (const auto noted = tier_.write(kPrunedFile, pruned_record_text(pruned_)); !noted) {
       tier_.options().log(noted.error().front().message);
     }
     return {};
@@ -153,6 +242,7 @@ class Pruning {
   const FileStore& tier_;
   const RetentionRule& rule_;
   TierContents contents_;
+  PrunedRecord pruned_;
   std::vector<InspectedCheckpoint> checkpoints_;
   std::vector<RetentionVerdict> verdicts_;  // the first are those of `checkpoints_`
 };

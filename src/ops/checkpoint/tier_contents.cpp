@@ -8,7 +8,6 @@
 
 #include "base/text.h"
 #include "ops/transfer/lease_lock.h"
-#include "ops/transfer/manifest.h"
 
 namespace railyard {
 namespace {
@@ -40,14 +39,47 @@ Result<void> read_tracker(const FileStore& tier, const StoreEntry& entry, TierCo
   return {};
 }
 
-bool needs_pointing(const TierContents& contents, const CheckpointName& name, bool even_if_older) {
-  const std::optional<int64_t> now = contents.tracked(name.family);
-  if (!now || *now < name.step) return true;
-  const auto is_tracked = [&](const CheckpointName& other) {
-    return other.family == name.family && other.step == *now;
+Result<TierContents> read_entries(const FileStore& tier, const std::vector<std::string>& wanted) {
+  const auto entries = tier.entries(wanted);
+  if (!entries) return fail(entries.error());
+  TierContents contents;
+  contents.exists = entries->has_value();
+  for (const StoreEntry& entry : entries->value_or(StoreEntries())) {
+    if (entry.name.starts_with(kOwnFilePrefix)) {
+      contents.own_names.push_back(entry.name);
+    } else if (auto name = parse_checkpoint_name(entry.name); name && entry.is_folder) {
+      name->is_link = entry.is_link;
+      contents.checkpoints.push_back(std::move(*name));
+    } else if (!entry.is_folder &&
+               (entry.name == kMegatronTracker || entry.name == kDeepSpeedTracker)) {
+      if (auto done = read_tracker(tier, entry, contents); !done) return fail(done.error());
+    }
+  }
+  std::ranges::sort(contents.checkpoints, [](const CheckpointName& a, const CheckpointName& b) {
+    return a.step != b.step ? a.step > b.step : a.folder < b.folder;
+  });
+  return contents;
+}
+
+// As the framework spells it.
+std::string usual_name(CheckpointFamily family, int64_t step) {
+  return family == CheckpointFamily::kMegatron ? fmt::format("iter_{:07}", step)
+                                               : fmt::format("global_step{}", step);
+}
+
+Result<bool> needs_pointing(const FileStore& tier, const CheckpointName& name, bool even_if_older) {
+  const Result<TierContents> trackers = read_tier_for(tier, name.name);
+  if (!trackers) return fail(trackers.error());
+  const std::optional<int64_t> now = trackers->tracked(name.family);
+  if (now <= name.step || even_if_older) return now != name.step;
+  const auto lacks_tracked = [&](const TierContents& contents) {
+    return std::ranges::none_of(contents.checkpoints, [&](const CheckpointName& other) {
+      return other.family == name.family && other.step == now;
+    });
   };
-  return *now > name.step &&
-         (even_if_older || std::ranges::none_of(contents.checkpoints, is_tracked));
+  if (!lacks_tracked(*trackers)) return false;
+  Result<bool> lacks = read_tier_for(tier, usual_name(name.family, *now)).map(lacks_tracked);
+  return lacks == true ? read_tier(tier).map(lacks_tracked) : lacks;
 }
 
 }  // namespace
@@ -71,8 +103,12 @@ std::optional<CheckpointName> parse_checkpoint_name(std::string_view folder) {
 }
 
 const CheckpointName* TierContents::find(std::string_view folder) const {
-  const auto found = std::ranges::find(checkpoints, folder, &CheckpointName::folder);
-  return found == checkpoints.end() ? nullptr : &*found;
+  const std::optional<CheckpointName> name = parse_checkpoint_name(folder);
+  if (!name) return nullptr;
+  const auto of_step =
+      std::ranges::equal_range(checkpoints, name->step, std::greater<>(), &CheckpointName::step);
+  const auto found = std::ranges::find(of_step, folder, &CheckpointName::folder);
+  return found == of_step.end() ? nullptr : &*found;
 }
 
 std::optional<int64_t> TierContents::tracked(CheckpointFamily family) const {
@@ -80,41 +116,22 @@ std::optional<int64_t> TierContents::tracked(CheckpointFamily family) const {
   return family == CheckpointFamily::kMegatron ? megatron : deepspeed;
 }
 
-Result<TierContents> read_tier(const FileStore& tier) {
-  const auto entries = tier.entries();
-  if (!entries) return fail(entries.error());
-  TierContents contents;
-  contents.exists = entries->has_value();
-  for (const StoreEntry& entry : entries->value_or(StoreEntries())) {
-    if (entry.name.starts_with(kOwnFilePrefix)) {
-      contents.own_names.push_back(entry.name);
-    } else if (auto name = parse_checkpoint_name(entry.name); name && entry.is_folder) {
-      name->is_link = entry.is_link;
-      contents.checkpoints.push_back(std::move(*name));
-    } else if (!entry.is_folder &&
-               (entry.name == kMegatronTracker || entry.name == kDeepSpeedTracker)) {
-      if (auto done = read_tracker(tier, entry, contents); !done) return fail(done.error());
-    }
-  }
-  std::ranges::sort(contents.checkpoints, [](const CheckpointName& a, const CheckpointName& b) {
-    return a.step != b.step ? a.step > b.step : a.folder < b.folder;
-  });
-  return contents;
+Result<TierContents> read_tier(const FileStore& tier) { return read_entries(tier, {}); }
+
+Result<TierContents> read_tier_for(const FileStore& tier, const std::string& name) {
+  return read_entries(tier, {name, name + std::string(kReplacementSuffix), kMegatronTracker,
+                             kDeepSpeedTracker, kPrunedFile});
 }
 
 Result<void> point_tracker_at(const FileStore& tier, const CheckpointName& name,
                               bool even_if_older) {
   if (name.family == CheckpointFamily::kPyTorch) return {};
-  const auto needed = [&] {
-    return read_tier(tier).map(
-        [&](const TierContents& now) { return needs_pointing(now, name, even_if_older); });
-  };
-  Result<bool> point = needed();
+  Result<bool> point = needs_pointing(tier, name, even_if_older);
   Result<LeaseLock::Held> lock;
   if (point == true && !tier.is_remote()) {
     lock = LeaseLock::take(tier.path(std::string(kLockPrefix) + "tracker"));
     if (!lock) return fail(lock.error());
-    point = needed();
+    point = needs_pointing(tier, name, even_if_older);
   }
   if (point != true) return point.map([](bool /*false*/) {});
   return name.family == CheckpointFamily::kMegatron
@@ -138,9 +155,10 @@ Result<void> set_aside(const FileStore& tier, const CheckpointName& name) {
   return move_path(from, to);
 }
 
-int64_t pruned_through(const FileStore& tier, const TierContents& contents) {
-  if (std::ranges::count(contents.own_names, kPrunedFile) == 0) return -1;
-  return parse_pruned_record(tier.read(kPrunedFile).value_or(""));
+Result<PrunedRecord> read_pruned_record(const FileStore& tier, const TierContents& contents) {
+  if (std::ranges::count(contents.own_names, kPrunedFile) == 0) return PrunedRecord();
+  PrunedRecord record = parse_pruned_record(tier.read(kPrunedFile).value_or(""));
+  return check_not_newer(record.version, tier.path(kPrunedFile)).map([&] { return record; });
 }
 
 }  // namespace railyard

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ops/transfer/file_store.h"
+#include "ops/transfer/manifest.h"
 
 namespace railyard {
 
@@ -48,6 +49,8 @@ struct TierContents {
 };
 
 Result<TierContents> read_tier(const FileStore& tier);
+// The same, but it may leave out the other checkpoints, so that its time does not grow with them.
+Result<TierContents> read_tier_for(const FileStore& tier, const std::string& name);
 
 // Makes the family's tracker name this checkpoint. Unless `even_if_older`, it stays if it names a
 // later one that is there.
@@ -61,7 +64,7 @@ std::string reading_lock(const FileStore& tier, int64_t step);
 // Renames a local folder to where no framework looks.
 Result<void> set_aside(const FileStore& tier, const CheckpointName& name);
 
-// The highest step that `prune` has removed from the tier, or -1.
-int64_t pruned_through(const FileStore& tier, const TierContents& contents);
+// What `prune` has removed from the tier. A record that is absent or damaged says that nothing was.
+Result<PrunedRecord> read_pruned_record(const FileStore& tier, const TierContents& contents);
 
 }  // namespace railyard

@@ -1,7 +1,6 @@
 #include "ops/transfer/file_store.h"
 
 #include <cerrno>
-#include <filesystem>
 
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -17,11 +16,13 @@ class LocalStore final : public FileStore {
 
   bool is_remote() const override { return false; }
 
-  Result<std::optional<StoreEntries>> entries() const override {
+  Result<std::optional<StoreEntries>> entries(
+      const std::vector<std::string>& wanted) const override {
     if (auto mounted = check_mounted(path()); !mounted) return fail(mounted.error());
     struct stat status{};
     if (lstat(path().c_str(), &status) != 0 && errno == ENOENT) return std::nullopt;
-    const auto names = list_names(path());
+    if (stat(path().c_str(), &status) != 0) return file_failure("read", path(), errno);
+    const auto names = wanted.empty() ? list_names(path()) : wanted;
     if (!names) return fail(names.error());
     StoreEntries found;
     for (const std::string& name : *names) {
@@ -74,6 +75,8 @@ std::string FileStore::path(std::string_view inside) const {
   return fmt::format("{}{}{}", root_, joined ? "" : "/", inside);
 }
 
+std::string FileStore::place() const { return is_remote() ? root_ : resolved_path(root_); }
+
 Result<StoredFiles> FileStore::fetch(const std::string& folder, const StoredFiles& files, bool all,
                                      const std::string& to) const {
   Result<StoredFiles> fetched =
@@ -100,14 +103,7 @@ Result<void> check_unchanged(const FileStore& store, const std::string& folder,
 }
 
 bool lies_within(const FileStore& inner, const FileStore& outer) {
-  const auto resolved = [](const FileStore& store) {
-    namespace fs = std::filesystem;
-    std::error_code ignored;
-    std::string path = store.path();
-    if (!store.is_remote()) path = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-    return path.ends_with('/') ? path : path + '/';
-  };
-  return resolved(inner).starts_with(resolved(outer));
+  return lies_within(inner.place(), outer.place());
 }
 
 }  // namespace railyard

@@ -26,10 +26,14 @@ class FileStore {
 
   const TransferOptions& options() const { return options_; }
   std::string path(std::string_view inside = "") const;
+  // The root, spelt the same however a local one was given.
+  std::string place() const;
   virtual bool is_remote() const = 0;
 
-  // What the root holds directly; nothing if there is no such root.
-  virtual Result<std::optional<StoreEntries>> entries() const = 0;
+  // What the root holds directly; nothing if there is no such root. If any names are `wanted`, it
+  // may leave out the others.
+  virtual Result<std::optional<StoreEntries>> entries(
+      const std::vector<std::string>& wanted) const = 0;
   // A remote's checksums are its own MD5 sums, where it has them.
   virtual Result<StoredFiles> files(const std::string& folder) const = 0;
   virtual Result<std::string> read(const std::string& file) const = 0;

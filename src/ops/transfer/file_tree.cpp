@@ -22,6 +22,19 @@ namespace {
 
 constexpr std::string_view kTrashPrefix = ".railyard-trash-";
 constexpr int64_t kLargestRead = int64_t{1} << 32;
+constexpr int64_t kFurthestTime = 100'000'000'000;  // in seconds; a file may claim any
+
+int64_t modified_us(const struct stat& status) {
+  return std::clamp<int64_t>(status.st_mtim.tv_sec, -kFurthestTime, kFurthestTime) * 1'000'000 +
+         status.st_mtim.tv_nsec / 1000;
+}
+
+tl::unexpected<Findings> broken_link(const std::string& path) {
+  return fail({.code = kBrokenLink,
+               .subject = path,
+               .message = fmt::format("`{}` is a link that leads nowhere", printable(path)),
+               .remedy = "bring back what it points at, or remove it"});
+}
 
 Result<void> walk(const std::string& root, const std::string& inside, StoredFiles& files,
                   std::vector<std::string>* empty_folders) {
@@ -34,11 +47,11 @@ Result<void> walk(const std::string& root, const std::string& inside, StoredFile
     struct stat status{};
     // A loop of links ends here too, with ELOOP.
     if (stat(whole.c_str(), &status) != 0) {
-      const int error = errno;
-      if (error != ENOENT || path_exists(whole)) return file_failure("read", whole, error);
+      if (errno != ENOENT) return file_failure("read", whole, errno);
+      if (lstat(whole.c_str(), &status) != 0) continue;
+      return S_ISLNK(status.st_mode) ? broken_link(whole) : file_failure("read", whole, ENOENT);
     } else if (S_ISREG(status.st_mode)) {
-      files.push_back({path, status.st_size,
-                       status.st_mtim.tv_sec * 1'000'000 + status.st_mtim.tv_nsec / 1000});
+      files.push_back({path, status.st_size, modified_us(status)});
     } else if (S_ISDIR(status.st_mode) && !path.starts_with(kOwnFilePrefix)) {
       if (auto done = walk(root, path + '/', files, empty_folders); !done) return done;
     }
@@ -74,6 +87,12 @@ int64_t total_bytes(const StoredFiles& files) {
   return bytes;
 }
 
+int64_t last_written_us(const StoredFiles& files) {
+  int64_t latest = 0;
+  for (const StoredFile& file : files) latest = std::max(latest, file.modified_us);
+  return latest;
+}
+
 StoredFiles without_own_files(StoredFiles files) {
   std::erase_if(files, [](const StoredFile& f) { return f.path.starts_with(kOwnFilePrefix); });
   return files;
@@ -94,6 +113,19 @@ bool stays_inside(std::string_view path) {
 std::string parent_of(const std::string& path) {
   const size_t slash = path.rfind('/');
   return slash == std::string::npos ? "." : path.substr(0, std::max<size_t>(slash, 1));
+}
+
+std::string resolved_path(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const fs::path whole = fs::absolute(path, error);
+  const fs::path real = fs::weakly_canonical(whole / "", error);
+  const fs::path plain = error ? whole.lexically_normal() : real;
+  return plain.has_filename() ? plain : plain.parent_path();
+}
+
+bool lies_within(const std::string& path, const std::string& folder) {
+  return (path + '/').starts_with(folder.ends_with('/') ? folder : folder + '/');
 }
 
 int64_t microseconds_now() {
@@ -150,6 +182,11 @@ bool path_exists(const std::string& path) {
   return lstat(path.c_str(), &status) == 0;
 }
 
+int64_t last_written_us(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 ? modified_us(status) : 0;
+}
+
 Result<std::string> read_bytes(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
@@ -168,8 +205,7 @@ Result<std::string> read_bytes(const std::string& path) {
 }
 
 Result<void> check_mounted(const std::string& path) {
-  std::error_code ignored;
-  const std::string whole = std::filesystem::weakly_canonical(path, ignored).string() + '/';
+  const std::string whole = resolved_path(path) + '/';
   for (std::string point : mount_points("/etc/fstab")) {
     if (point.ends_with('/')) point.pop_back();
     if (point.empty() || !whole.starts_with(point + '/')) continue;

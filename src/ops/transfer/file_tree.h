@@ -15,6 +15,7 @@ inline constexpr std::string_view kOwnFilePrefix = ".railyard-";
 
 // Codes of the findings that callers act on.
 inline constexpr const char* kVanished = "file-vanished";
+inline constexpr const char* kBrokenLink = "broken-link";
 inline constexpr const char* kNoRoom = "disk-full";
 inline constexpr const char* kSourceChanged = "source-changed";
 inline constexpr const char* kChecksumMismatch = "checksum-mismatch";
@@ -31,6 +32,8 @@ using StoredFiles = std::vector<StoredFile>;  // in the order of their paths
 void sort_by_path(StoredFiles& files);
 const StoredFile* find_file(const StoredFiles& files, std::string_view path);
 int64_t total_bytes(const StoredFiles& files);
+// The latest of their times, or 0.
+int64_t last_written_us(const StoredFiles& files);
 StoredFiles without_own_files(StoredFiles files);
 // The same size and time, and the same checksum if both have one.
 bool same_version(const StoredFile& a, const StoredFile& b);
@@ -38,6 +41,10 @@ bool same_version(const StoredFile& a, const StoredFile& b);
 // Whether the path is relative, and has no empty, `.` or `..` part.
 bool stays_inside(std::string_view path);
 std::string parent_of(const std::string& path);
+// Absolute, with links followed as far as it exists, and with no slash at its end.
+std::string resolved_path(const std::string& path);
+// Whether it is the folder or lies below it, by their spelling alone.
+bool lies_within(const std::string& path, const std::string& folder);
 int64_t microseconds_now();
 // For a name that no other host will choose.
 std::string random_suffix();
@@ -52,6 +59,8 @@ Result<StoredFiles> list_files(const std::string& folder,
 // What a folder holds directly, in order.
 Result<std::vector<std::string>> list_names(const std::string& folder);
 bool path_exists(const std::string& path);
+// When a file, or a folder's list of names, last changed; 0 if it is not there.
+int64_t last_written_us(const std::string& path);
 Result<std::string> read_bytes(const std::string& path);
 
 // Fails if /etc/fstab puts a file system above the path that is not mounted. Its mount point would

@@ -15,9 +15,23 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::string_view kMajorVersion = "1";
-constexpr const char* kVersion = "1.0";
-constexpr int64_t kLargestFile = int64_t{1} << 50;
+// Sums and differences of these stay within 64 bits.
+constexpr int64_t kMostBytes = int64_t{1} << 60;  // of all files together
+constexpr int64_t kFurthestTimeUs = int64_t{1} << 57;
+constexpr int64_t kMostNodes = 1'000'000;
+
+int64_t integer_at(const Json& map, const char* key, int64_t least, int64_t most) {
+  const Json& value = map.at(key);
+  const bool fits = value.is_number_unsigned()
+                        ? value.get<uint64_t>() <= static_cast<uint64_t>(most)
+                        : value.is_number_integer();
+  if (fits && value.get<int64_t>() >= least) return value.get<int64_t>();
+  throw std::runtime_error(fmt::format("a value of `{}` is impossible", key));
+}
+
+int64_t time_at(const Json& map, const char* key) {
+  return integer_at(map, key, -kFurthestTimeUs, kFurthestTimeUs);
+}
 
 // A name is any bytes, and JSON holds only Unicode.
 std::string escaped(std::string_view name) {
@@ -66,12 +80,11 @@ std::string list_text(const StoredFiles& files, std::string_view checksum_key) {
 
 StoredFiles read_list(const Json& list, const char* checksum_key) {
   StoredFiles files;
+  int64_t room = kMostBytes;
   for (const Json& item : list.get_ref<const Json::array_t&>()) {
-    const StoredFile& file = files.emplace_back(
-        StoredFile{inner_path(item.at("path")), item.at("bytes").get<int64_t>(),
-                   item.at("modified_us").get<int64_t>(), unescaped(item.at(checksum_key))});
-    if (file.bytes < 0 || file.bytes > kLargestFile)
-      throw std::runtime_error("a size is impossible");
+    files.push_back({inner_path(item.at("path")), integer_at(item, "bytes", 0, room),
+                     time_at(item, "modified_us"), unescaped(item.at(checksum_key))});
+    room -= files.back().bytes;
   }
   sort_by_path(files);
   if (std::ranges::adjacent_find(files, {}, &StoredFile::path) != files.end()) {
@@ -88,15 +101,19 @@ CopyManifest read_fields(const Json& root) {
   if (root.contains("objects")) manifest.objects = read_list(root["objects"], "md5");
   if (root.contains("save")) {
     const Json& save = root["save"];
-    manifest.save = {unescaped(save.at("attempt")), save.at("saved_us").get<int64_t>(),
-                     save.at("opened_us").get<int64_t>(), save.at("closed_us").get<int64_t>()};
+    manifest.save = {unescaped(save.at("attempt")), time_at(save, "saved_us"),
+                     time_at(save, "opened_us"), time_at(save, "closed_us")};
   }
   if (root.contains("part")) {
     const Json& part = root["part"];
-    manifest.part = {inner_path(part.at("checkpoint")), inner_path(part.at("store")),
-                     part.at("seen_us").get<int64_t>(), part.at("trusted").get<bool>(),
-                     part.at("nodes").get<int>(),       read_list(part.at("shards"), "xxh128")};
+    manifest.part = {inner_path(part.at("checkpoint")),
+                     inner_path(part.at("store")),
+                     time_at(part, "seen_us"),
+                     part.at("trusted").get<bool>(),
+                     static_cast<int>(integer_at(part, "nodes", 0, kMostNodes)),
+                     read_list(part.at("shards"), "xxh128")};
   }
+  if (root.contains("source")) manifest.source = unescaped(root["source"]);
   return manifest;
 }
 
@@ -104,7 +121,9 @@ CopyManifest read_fields(const Json& root) {
 
 std::string manifest_text(const CopyManifest& manifest) {
   std::string text =
-      fmt::format("{{\n  \"kind\": \"manifest\",\n  \"format_version\": \"{}\",\n", kVersion);
+      fmt::format("{{\n  \"kind\": \"manifest\",\n  \"format_version\": \"{}\",\n", kStoredFormat);
+  if (!manifest.source.empty())
+    text += fmt::format("  \"source\": \"{}\",\n", escaped(manifest.source));
   if (const SaveIdentity& save = manifest.save; save.saved_us != 0 || !save.attempt.empty()) {
     text += fmt::format(
         R"(  "save": {{"attempt": "{}", "saved_us": {}, "opened_us": {}, "closed_us": {}}},{})",
@@ -127,13 +146,9 @@ Result<CopyManifest> parse_manifest(std::string_view text, const std::string& pl
   try {
     const Json root = Json::parse(text);
     const auto version = root.at("format_version").get<std::string>();
-    if (root.at("kind") != "manifest") throw std::runtime_error("it is of another kind");
-    if (split(version, '.').front() == kMajorVersion) return read_fields(root);
-    return fail({.code = kNewerFormat,
-                 .subject = place,
-                 .message = fmt::format("`{}` has format {}, and this railyard reads {}.x",
-                                        printable(place), abbreviate(version), kMajorVersion),
-                 .remedy = "use the release of railyard that wrote it"});
+    if (auto readable = check_not_newer(version, place); !readable) return fail(readable.error());
+    if (root.at("kind") == "manifest" && is_our_format(version)) return read_fields(root);
+    cause = "its kind or its version is wrong";
   } catch (const Json::exception&) {
     cause = "it is cut short or garbled";
   } catch (const std::runtime_error& error) {
@@ -150,15 +165,22 @@ Result<CopyManifest> read_manifest(const std::string& path) {
       [&](const std::string& text) { return parse_manifest(text, path); });
 }
 
-std::string pruned_record_text(int64_t through_step) {
-  return fmt::format(R"({{"kind": "pruned", "format_version": "{}", "through_step": {}}}{})",
-                     kVersion, through_step, '\n');
+std::string pruned_record_text(const PrunedRecord& record) {
+  return fmt::format(
+      R"({{"kind": "pruned", "format_version": "{}", "through_step": {}, "pruned_us": {}}}{})",
+      kStoredFormat, record.through_step, record.pruned_us, '\n');
 }
 
-int64_t parse_pruned_record(std::string_view text) {
-  const Json root = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-  const bool usable = root.contains("through_step") && root["through_step"].is_number_integer();
-  return usable ? root["through_step"].get<int64_t>() : -1;
+PrunedRecord parse_pruned_record(std::string_view text) {
+  std::string version;
+  try {
+    const Json root = Json::parse(text);
+    version = root.at("format_version").get<std::string>();
+    if (!is_our_format(version)) return {.version = version};
+    return {integer_at(root, "through_step", 0, INT64_MAX), time_at(root, "pruned_us"), version};
+  } catch (const std::exception&) {
+    return {.version = version};
+  }
 }
 
 }  // namespace railyard

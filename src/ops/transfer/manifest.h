@@ -4,12 +4,12 @@
 #include <string>
 #include <string_view>
 
+#include "ops/stored_format.h"
 #include "ops/transfer/file_tree.h"
 
 namespace railyard {
 
 inline constexpr const char* kManifestFile = ".railyard-manifest.json";
-inline constexpr const char* kNewerFormat = "newer-format";
 
 // Tells one save of a step from another of the same step.
 struct SaveIdentity {
@@ -35,6 +35,7 @@ struct CopyManifest {
   StoredFiles objects{};  // as an object store lists them, with its own MD5 sums
   SaveIdentity save{};
   PartDetails part{};
+  std::string source{};  // a digest of where a dataset was staged from
 };
 
 std::string manifest_text(const CopyManifest& manifest);
@@ -44,8 +45,14 @@ Result<CopyManifest> parse_manifest(std::string_view text, const std::string& pl
 Result<CopyManifest> read_manifest(const std::string& path);
 
 // The record that `prune` leaves, so that `sync` does not bring back what it removed.
-std::string pruned_record_text(int64_t through_step);
-// -1 if it cannot be read.
-int64_t parse_pruned_record(std::string_view text);
+struct PrunedRecord {
+  int64_t through_step = -1;  // the highest that it has removed
+  int64_t pruned_us = 0;      // when it last removed one
+  std::string version{kStoredFormat};
+};
+
+std::string pruned_record_text(const PrunedRecord& record);
+// Of one that is damaged or of another major version, only the version is kept.
+PrunedRecord parse_pruned_record(std::string_view text);
 
 }  // namespace railyard

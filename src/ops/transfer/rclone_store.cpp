@@ -12,21 +12,18 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "ops/transfer/manifest.h"
+#include "readers/node/tool_output.h"
 
 namespace railyard {
 namespace {
 
 constexpr int kNoSuchFolder = 3;  // rclone's exit codes
 constexpr int kNoSuchFile = 4;
+constexpr double kLargestObject = 1e15;
 constexpr const char* kOwnFiles = "--exclude=/.railyard-**";
 
 // Otherwise rclone would take a local path with a colon for a remote.
 std::string local(const std::string& path) { return path.starts_with('/') ? path : "./" + path; }
-
-std::string text_at(const Value& map, std::string_view key) {
-  const Value* value = map.find(key);
-  return value ? value->text() : "";
-}
 
 tl::unexpected<Findings> unreachable(const std::string& place, std::string_view cause) {
   return fail(
@@ -46,10 +43,11 @@ Result<void> for_each_item(std::string_view listing, const std::string& place, U
     if (!line.starts_with('{')) continue;
     if (line.ends_with(',')) line.remove_suffix(1);
     const Result<Value> item = parse_json(make_source(place, std::string(line)));
-    if (!item || !item->find("Size") || !item->find("IsDir")) {
+    if (!item || !item->find("Size") || !item->find("IsDir") ||
+        std::abs(item->find("Size")->number()) > kLargestObject) {
       return unreachable(place, "its listing cannot be read");
     }
-    const Seconds modified = parse_moment(text_at(*item, "ModTime")).value_or(Seconds());
+    const Seconds modified = parse_moment(value_under(*item, "ModTime").text()).value_or(Seconds());
     use(*item, std::llround(modified / kMicrosecond));
   }
   return {};
@@ -75,14 +73,31 @@ Result<StoredFiles> match_download(const StoredFiles& wanted, const std::string&
 
 }  // namespace
 
+Result<StoredFiles> read_rclone_files(std::string_view listing, const std::string& place) {
+  StoredFiles found;
+  const auto add = [&](const Value& item, int64_t modified_us) {
+    found.push_back({value_under(item, "Path").text(),
+                     static_cast<int64_t>(item.find("Size")->number()), modified_us,
+                     value_under(item, "Hashes/md5").text()});
+  };
+  if (auto done = for_each_item(listing, place, add); !done) {
+    return fail(done.error());
+  }
+  for (const StoredFile& file : found) {
+    if (!stays_inside(file.path)) return unreachable(place, "an object's name leaves its folder");
+  }
+  sort_by_path(found);
+  return found;
+}
+
 Result<std::optional<std::string>> RcloneStore::ask(std::vector<std::string> words,
                                                     const std::vector<std::string>& paths,
                                                     std::string_view input) const {
   words.insert(words.begin(), options().rclone);
   // With its own defaults, rclone takes many minutes to give up on a store that is gone.
-  words.insert(words.end(),
-               {"--contimeout=15s", "--timeout=2m", "--retries=2", "--low-level-retries=3",
-                "--ask-password=false", fmt::format("--transfers={}", options().threads)});
+  words.insert(words.end(), {"--contimeout=15s", "--timeout=2m", "--retries=2",
+                             "--low-level-retries=3", "--ask-password=false", kNamesAsBytes,
+                             fmt::format("--transfers={}", options().threads)});
   if (const auto rate = options().bandwidth) {
     words.push_back(fmt::format("--bwlimit={:.0f}B", std::max(1.0, *rate * kSecond / kByte)));
   }
@@ -109,13 +124,14 @@ Result<std::string> RcloneStore::run(std::vector<std::string> words,
   return std::move(**output);
 }
 
-Result<std::optional<StoreEntries>> RcloneStore::entries() const {
+Result<std::optional<StoreEntries>> RcloneStore::entries(
+    const std::vector<std::string>& /*wanted*/) const {
   const auto listing = ask({"lsjson", "--no-mimetype", "--no-modtime"}, {path()});
   if (!listing) return fail(listing.error());
   if (!*listing) return std::nullopt;
   StoreEntries found;
   const auto add = [&](const Value& item, int64_t /*modified_us*/) {
-    found.push_back({text_at(item, "Name"), item.find("IsDir")->boolean()});
+    found.push_back({value_under(item, "Name").text(), item.find("IsDir")->boolean()});
   };
   return for_each_item(**listing, path(), add).map([&] { return std::optional(std::move(found)); });
 }
@@ -125,21 +141,7 @@ Result<StoredFiles> RcloneStore::files(const std::string& folder) const {
       ask({"lsjson", "--recursive", "--files-only", "--no-mimetype", "--hash-type=md5"},
           {path(folder)});
   if (!listing) return fail(listing.error());
-  StoredFiles found;
-  const auto add = [&](const Value& item, int64_t modified_us) {
-    const Value* hashes = item.find("Hashes");
-    found.push_back({text_at(item, "Path"), static_cast<int64_t>(item.find("Size")->number()),
-                     modified_us, hashes ? text_at(*hashes, "md5") : ""});
-  };
-  if (auto done = for_each_item(listing->value_or("[]"), path(folder), add); !done) {
-    return fail(done.error());
-  }
-  for (const StoredFile& file : found) {
-    if (!stays_inside(file.path))
-      return unreachable(path(folder), "an object's name leaves its folder");
-  }
-  sort_by_path(found);
-  return found;
+  return read_rclone_files(listing->value_or("[]"), path(folder));
 }
 
 Result<std::string> RcloneStore::read(const std::string& file) const {

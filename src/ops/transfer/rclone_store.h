@@ -8,12 +8,19 @@ namespace railyard {
 // Object stores cannot rename a folder, so one that is being written or removed holds this.
 inline constexpr const char* kUnfinishedFile = ".railyard-unfinished";
 
+// Otherwise rclone takes two spellings of an accented name for one file, and leaves the other out.
+inline constexpr const char* kNamesAsBytes = "--no-unicode-normalization";
+
+// Of `rclone lsjson --recursive --files-only`. `place` is for messages.
+Result<StoredFiles> read_rclone_files(std::string_view listing, const std::string& place);
+
 class RcloneStore final : public FileStore {
  public:
   using FileStore::FileStore;
 
   bool is_remote() const override { return true; }
-  Result<std::optional<StoreEntries>> entries() const override;
+  Result<std::optional<StoreEntries>> entries(
+      const std::vector<std::string>& wanted) const override;
   Result<StoredFiles> files(const std::string& folder) const override;
   Result<std::string> read(const std::string& file) const override;
   Result<void> write(const std::string& file, std::string_view content) const override;

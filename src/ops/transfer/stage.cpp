@@ -41,29 +41,57 @@ Result<StoredFiles> source_files(const FileStore& from, StoredFiles listed) {
 
 class DatasetStaging {
  public:
-  DatasetStaging(const FileStore& from, const FileStore& to, std::string work)
-      : from_(from), to_(to), work_(std::move(work)), store_(work_ + "/files") {}
+  DatasetStaging(const FileStore& from, const FileStore& to, const StageOptions& options,
+                 std::string work)
+      : from_(from),
+        to_(to),
+        options_(options),
+        work_(std::move(work)),
+        store_(work_ + "/files"),
+        source_(checksum_of(from.place())) {}
 
-  Result<StagedDataset> run(bool quick) {
+  Result<StagedDataset> run() {
     std::vector<std::string> empty_folders;
     const Result<StoredFiles> listed =
         from_.is_remote() ? from_.files("") : list_files(from_.path(), &empty_folders);
     if (!listed) return fail(listed.error());
     return source_files(from_, *listed)
-        .and_then([&](const StoredFiles& files) { return sort_out(files, quick); })
+        .and_then([&](const StoredFiles& files) {
+          return read_earlier_copy(files).and_then([&] { return sort_out(files); });
+        })
         .and_then([&] { return fetch(*listed); })
         .and_then([&] { return publish(empty_folders); })
         .map([&] { return result_; });
   }
 
  private:
-  // Into those to keep and those to copy.
-  Result<void> sort_out(const StoredFiles& files, bool quick) {
+  Result<void> read_earlier_copy(const StoredFiles& files) {
     Result<CopyManifest> old = read_manifest(to_.path(kManifestFile));
-    if (!old && has_code(old.error(), kNewerFormat)) return fail(old.error());
     has_manifest_ = old.has_value();
-    if (!old) old = read_manifest(old_manifest());
-    if (old) old_ = std::move(old->files);
+    if (!old && !has_code(old.error(), kNewerFormat)) old = read_manifest(old_manifest());
+    if (!old) return has_code(old.error(), kNewerFormat) ? fail(old.error()) : Result<void>();
+    old_ = std::move(old->files);
+    has_same_source_ = old->source == source_;
+    return has_same_source_ || options_.force ? Result<void>() : check_nothing_is_lost(files);
+  }
+
+  // With FROM and TO the wrong way round, or another dataset's folder, `to` may be the only copy.
+  Result<void> check_nothing_is_lost(const StoredFiles& files) const {
+    const auto lost = std::ranges::count_if(old_, [&](const StoredFile& old) {
+      const StoredFile* file = find_file(files, old.path);
+      return file == nullptr || file->bytes != old.bytes;
+    });
+    if (lost == 0) return {};
+    return fail(
+        {.code = kOtherDataset,
+         .subject = to_.path(),
+         .message = fmt::format("`{}` holds a copy of another source, and would lose {} of it",
+                                printable(to_.path()), counted(lost, "file")),
+         .remedy = "check the order of the two folders; to replace that copy, add `--force`"});
+  }
+
+  // Into those to keep and those to copy.
+  Result<void> sort_out(const StoredFiles& files) {
     const Result<StoredFiles> there = list_files(to_.path());
     if (!there) return fail(there.error());
     for (const StoredFile& file : files) {
@@ -73,7 +101,7 @@ class DatasetStaging {
         kept_.push_back(*recorded);
       }
     }
-    if (!quick || !has_manifest_) {
+    if (!options_.quick || !has_manifest_) {
       const Result<StoredFiles> damaged = damaged_files(to_.path(), kept_, {to_.options().threads});
       if (!damaged) return fail(damaged.error());
       std::erase_if(kept_, [&](const StoredFile& file) { return find_file(*damaged, file.path); });
@@ -98,14 +126,15 @@ class DatasetStaging {
   }
 
   Result<void> publish(const std::vector<std::string>& empty_folders) {
-    CopyManifest manifest{.files = kept_};
+    CopyManifest manifest{.files = kept_, .source = source_};
     manifest.files.insert(manifest.files.end(), new_.begin(), new_.end());
     sort_by_path(manifest.files);
     result_ = {std::ssize(manifest.files), total_bytes(manifest.files), std::ssize(new_),
                total_bytes(new_)};
     const bool fresh = !path_exists(to_.path());
     const std::string folder = fresh ? store_ : to_.path();
-    const bool changes = !has_manifest_ || !new_.empty() || kept_.size() != old_.size();
+    const bool changes =
+        !has_manifest_ || !has_same_source_ || !new_.empty() || kept_.size() != old_.size();
     if (auto moved = changes && !fresh ? move_in(manifest.files) : Result<void>(); !moved)
       return moved;
     for (const std::string& empty : empty_folders) {
@@ -145,9 +174,12 @@ class DatasetStaging {
 
   const FileStore& from_;
   const FileStore& to_;
+  const StageOptions& options_;
   std::string work_;
   std::string store_;
+  std::string source_;
   bool has_manifest_ = false;
+  bool has_same_source_ = false;
   StoredFiles old_;
   StoredFiles kept_;
   StoredFiles new_;
@@ -156,7 +188,8 @@ class DatasetStaging {
 
 }  // namespace
 
-Result<StagedDataset> stage_dataset(const FileStore& from, const FileStore& to, bool quick) {
+Result<StagedDataset> stage_dataset(const FileStore& from, const FileStore& to,
+                                    const StageOptions& options) {
   if (auto mounted = check_mounted(to.path()); !mounted) return fail(mounted.error());
   // Beside a folder that is still to come, and within one that exists, which may be a mount point.
   const std::string name = to.path().substr(to.path().rfind('/') + 1);
@@ -169,9 +202,9 @@ Result<StagedDataset> stage_dataset(const FileStore& from, const FileStore& to, 
   if (!lock) return fail(lock.error());
   if (fresh && path_exists(to.path())) {  // another run has just made it
     lock->reset();
-    return stage_dataset(from, to, quick);
+    return stage_dataset(from, to, options);
   }
-  Result<StagedDataset> staged = DatasetStaging(from, to, work).run(quick);
+  Result<StagedDataset> staged = DatasetStaging(from, to, options, work).run();
   if (staged) remove_tree(work);
   return staged;
 }

@@ -6,6 +6,12 @@
 namespace railyard {
 
 inline constexpr const char* kEmptyDataset = "empty-dataset";
+inline constexpr const char* kOtherDataset = "other-dataset";
+
+struct StageOptions {
+  bool quick = false;  // the files that are there already are not read and checked
+  bool force = false;  // a copy of another source may lose files
+};
 
 struct StagedDataset {
   int64_t files = 0;
@@ -16,7 +22,8 @@ struct StagedDataset {
 };
 
 // A new `to` appears in one step. In one that exists each file does, and the manifest is absent
-// until all have. Unless `quick`, the files that are there already are read and checked.
-Result<StagedDataset> stage_dataset(const FileStore& from, const FileStore& to, bool quick);
+// until all have.
+Result<StagedDataset> stage_dataset(const FileStore& from, const FileStore& to,
+                                    const StageOptions& options);
 
 }  // namespace railyard

@@ -1,0 +1,23 @@
+// The version of the files that one release leaves on a cluster for later ones to read.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/finding.h"
+
+namespace railyard {
+
+// "major.minor". A new key raises the minor number, and readers pass over keys that they do not
+// know.
+inline constexpr std::string_view kStoredFormat = "1.0";
+inline constexpr const char* kNewerFormat = "format-version";
+
+// Whether it has our major number.
+bool is_our_format(std::string_view version);
+
+// Fails with `kNewerFormat` for a higher major number. Ask this before anything else of a file: one
+// that fails is not damaged, and must be neither removed nor written over.
+Result<void> check_not_newer(std::string_view version, const std::string& path);
+
+}  // namespace railyard
