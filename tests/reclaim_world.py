@@ -18,12 +18,14 @@ FILES = {"checkpoints/step-10/.metadata": b"index", "checkpoints/step-10/0.distc
          "notes [v2]\n.txt": "é".encode(), "empty": b""}
 
 
-def agent_text(state="idle", idle=7200, age=0, gpus=8):
+def agent_text(state="idle", idle=7200, age=0, gpus=8, name=None, cluster="lab"):
     """What an agent serves. None leaves a figure out."""
     lines = [f'railyard_node_state{{state="{each}"}} {int(each == state)}'
              for each in ("busy", "idle", "hung", "faulty", "unknown")]
     figures = {"node_idle_seconds": idle, "gpu_sample_age_seconds": age, "node_gpus": gpus}
     lines += [f"railyard_{name} {value}" for name, value in figures.items() if value is not None]
+    if name:
+        lines.append(f'railyard_agent_info{{node_name="{name}",cluster_name="{cluster}"}} 1')
     return "# TYPE railyard_node_state gauge\n" + "\n".join(lines) + "\n"
 
 
@@ -56,7 +58,7 @@ class World:
         self.state, self.workspace, self.archive = (folder / n for n in ("state", "work", "store"))
         fill(self.workspace)
         self.events, self.notices, self.on_event = [], [], lambda event: None
-        self.agents = dict.fromkeys(NODES, agent_text())
+        self.agents = {node: agent_text(name=node) for node in NODES}
         self.process = None
         self.serve()
         self.queue("")

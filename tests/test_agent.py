@@ -60,11 +60,11 @@ def test_a_host_with_nothing_says_what_it_tried(railyard, node):
 
 @pytest.mark.parametrize("code, spoil", [
     ("gpu-count", lambda node: node.set_gpus(7 * gpu())),
-    ("gpu-lost", lambda node: node.set_gpus(7 * gpu() + gpu(status=15))),
-    ("gpu-ecc", lambda node: node.set_gpus(7 * gpu() + gpu(uncorrected=1))),
-    ("gpu-remap", lambda node: node.set_gpus(7 * gpu() + gpu(remap_failed=1))),
+    ("gpu-unreachable", lambda node: node.set_gpus(7 * gpu() + gpu(status=15))),
+    ("ecc-errors", lambda node: node.set_gpus(7 * gpu() + gpu(uncorrected=1))),
+    ("row-remap-failed", lambda node: node.set_gpus(7 * gpu() + gpu(remap_failed=1))),
     ("gpu-memory", lambda node: node.set_gpus(7 * gpu() + gpu(gib=40))),
-    ("xid", lambda node: node.log_xid(79)),
+    ("xid-fault", lambda node: node.log_xid(79)),
     ("port-down", lambda node: node.set_port(3, "1: DOWN")),
     ("port-down", lambda node: node.set_port(3, gbps=200)),
     ("unmounted", lambda node: node.write("proc/mounts", "a / b c\nnas /mnt/share nfs rw\n")),
@@ -150,7 +150,7 @@ def test_what_nvidia_smi_does_not_say_is_not_zero(railyard, node, rows, exit_cod
     node.program("nvidia-smi", f"echo '{SMI_HEADER}{rows}'; exit {exit_code}")
     status = once(railyard, node, "--sources=nvidia-smi", code=4 if exit_code == 255 else 0)
     assert reason in status["reason"]
-    assert reason != "every GPU" or status["gpus"][0]["memory"] == 0
+    assert reason != "every GPU" or status["gpus"][0]["memory_traffic"] == 0
 
 
 def test_amd_smi_is_found_by_itself(railyard, node):
@@ -160,7 +160,7 @@ def test_amd_smi_is_found_by_itself(railyard, node):
     node.program("amd-smi", f"echo '{json.dumps({'gpu_data': gpus}, indent=1)}'")
     status = once(railyard, node)
     assert status["state"] == "busy"
-    readings = [(each["busy"], each["memory"]) for each in status["gpus"]]
+    readings = [(each["busy"], each["memory_traffic"]) for each in status["gpus"]]
     assert readings == [(0.97, 0.31), (None, None)]
 
 
@@ -226,7 +226,29 @@ def test_a_log_gives_the_pace_and_the_finish(railyard, node, framework):
     assert (job["step"], job["total_steps"]) == (100, 1000)
     assert job["step_time_s"] == pytest.approx(2)
     assert job["loss"] == (None if framework == "deepspeed" else 2.5)
-    assert before - 1 < job["finish_timestamp_s"] - 900 * 2 < time.time() + 1
+    finish = calendar.timegm(time.strptime(job["finish_at"], "%Y-%m-%dT%H:%M:%SZ"))
+    assert before - 2 < finish - 900 * 2 < time.time() + 1
+    assert job["started_at"] == "2026-03-01T10:00:00Z"
+
+
+def test_a_job_without_an_end_has_no_finish(railyard, node):
+    node.run_job().write_text("total steps 999999999999\n" + steps("torchtitan", 1, 5))
+    [job] = once(railyard, node)["jobs"]
+    assert (job["total_steps"], job["finish_at"]) == (999999999999, None)
+
+
+def test_work_between_two_samples_is_not_idleness(railyard, node):
+    node.set_gpus(7 * gpu() + gpu(busy=0, tensor=30))
+    with node.agent(railyard.binary, *FAST) as agent:
+        assert agent.becomes("busy")["reason"] == "1 of 8 GPUs at work"
+
+
+def test_the_metrics_say_whose_they_are_and_are_always_utf8(railyard, node, design):
+    log = node.write("job.log", steps("torchtitan", 1, 5).replace("2.5000", "inf"))
+    job = "--job-log", log, "--job-name", os.fsdecode(b"caf\xe9")
+    with node.agent(railyard.binary, *FAST, "--design", design, *job) as agent:
+        eventually(lambda: 'job_loss{job_id="0",job_name="café",user=""} +Inf' in agent.page())
+        assert 'railyard_agent_info{node_name="gpu001",cluster_name="train",' in agent.page()
 
 
 def test_a_log_is_followed_through_rotation_and_restarts(railyard, node):
@@ -303,7 +325,8 @@ def test_the_state_reaches_oci_after_an_outage(railyard, node, tmp_path, identit
 
 
 @pytest.mark.parametrize("flags, words", [
-    (["--sources=nvlm"], "`nvml`"), (["--ignore=xids"], "`xid`"), (["--idle-below=5"], "at most"),
+    (["--sources=nvlm"], "`nvml`"), (["--ignore=xid-faults"], "`xid-fault`"),
+    (["--idle-below=5"], "at most"),
     (["--idle-after=soon"], "soon"), (["--requeue-hung"], "--check"), (["--node=gpu[1-9]"], "name"),
     (["--design=nowhere.json"], "nowhere.json"), (["--oci-region=x"], "--oci-compartment"),
 ])

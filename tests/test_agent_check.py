@@ -119,6 +119,12 @@ def test_a_bad_state_file_does_not_stop_a_drain(node, check, content, kept):
     assert json.loads(state.read_text())["format_version"] == ("2.0" if kept else "1.0")
 
 
+def test_a_file_of_another_kind_is_not_written_over(node, check, made):
+    state = node.write("state/check.json", made[1].read_text())
+    assert [finding["code"] for finding in check()["findings"]] == ["wrong-state-file"]
+    assert state.read_text() == made[1].read_text()
+
+
 def test_by_hand_it_only_reports(node, check, monkeypatch):
     monkeypatch.delenv("SLURMD_NODENAME")
     node.log_xid(79)

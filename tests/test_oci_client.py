@@ -126,7 +126,7 @@ def test_an_endless_reply_is_cut_off(world, start, more, pause, code):
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=babble, daemon=True).start()
-        world.credentials = ["--oci-auth", "instance_principal", "--oci-endpoint-url", world.oci.url,
-                             "--oci-auth-url", world.oci.url, "--oci-metadata-url",
-                             f"http://127.0.0.1:{listener.getsockname()[1]}"]
+        world.credentials = ["--oci-auth", "instance_principal",
+                             "--oci-endpoint-url", world.oci.url, "--oci-auth-url", world.oci.url,
+                             "--oci-metadata-url", f"http://127.0.0.1:{listener.getsockname()[1]}"]
         world.refuses(code, code=1)

@@ -58,6 +58,8 @@ def test_without_apply_it_changes_nothing(world):
     (agent_text("busy") + agent_text(), "node-unreadable"),
     (agent_text(age=121), "node-stale"),
     (agent_text(idle=1799), "node-idle-too-briefly"),
+    (agent_text(name=SPARE, cluster="production"), "wrong-agent"),
+    (agent_text(name=NODES[0]), "wrong-agent"),
     ("<html>Welcome</html>", "node-silent"),
     ((500, agent_text()), "node-silent"),
     (None, "node-silent"),
@@ -68,18 +70,20 @@ def test_one_spare_that_is_not_surely_idle_keeps_the_cluster(world, answer, code
     assert not world.notices
 
 
-def serve_prometheus(world, states, age="0"):
+def serve_prometheus(world, states, age="0", cluster="lab"):
     """`states` is a list of nodes, each with its state."""
     figures = {"railyard_gpu_sample_age_seconds": age, "railyard_node_gpus": "8",
-               "railyard_node_idle_seconds": "7.2e+03", "railyard_node_state": "1"}
+               "railyard_node_idle_seconds": "7.2e+03", "railyard_node_state": "1",
+               "railyard_agent_info": "1"}
 
     def answer(call):
         metric = re.search(r"query=(\w+)%7Bsite%3D%22a%22%7D", call.target)[1]
-        series = [{"metric": {"node": node, "state": state}, "value": [1.5, figures[metric]]}
-                  for node, state in states]
+        series = [{"metric": {"node": node, "state": state, "cluster_name": cluster},
+                   "value": [1.5, figures[metric]]} for node, state in states]
         return 200, {"status": "success", "data": {"resultType": "vector", "result": series}}
     world.server.route("GET", "/api/v1/query", answer)
-    world.flags |= {"--agent-url": None, "--prometheus-url": world.server.url, "--match": 'site="a"'}
+    world.flags |= {"--agent-url": None, "--prometheus-url": world.server.url,
+                    "--match": 'site="a"'}
 
 
 def test_prometheus_must_vouch_for_each_node_once(world):
@@ -90,6 +94,8 @@ def test_prometheus_must_vouch_for_each_node_once(world):
         world.refuses(code)
     serve_prometheus(world, idle, age="290")
     world.refuses("node-stale")
+    serve_prometheus(world, idle, cluster="production")
+    assert "of the cluster `production`" in world.refuses("wrong-agent")
     world.server.route("GET", ".*/query", lambda call: (400, {"status": "error", "error": "typo"}))
     assert "400, typo" in world.refuses("bad-prometheus-reply", code=1)
     serve_prometheus(world, idle)
@@ -137,6 +143,15 @@ def test_a_hold_can_run_out_and_an_unreadable_one_counts(world):
         assert "cannot be read" in world.refuses("held")
     path.write_text(json.dumps(hold))
     world.run()
+
+
+def test_a_hold_does_not_shorten_an_earlier_one(world):
+    for reason, more, kept in (("a day", ["--hold-for", "1d"], "a day"),
+                               ("an hour", ["--hold-for", "1h"], "a day"),
+                               ("for good", [], "for good"),
+                               ("a week", ["--hold-for", "7d"], "for good")):
+        assert ("longer-hold" in codes(world.control("--hold", reason, *more))) == (reason != kept)
+        assert world.refuses("held").endswith(kept)
 
 
 def test_a_hold_ends_the_grace_period_and_only_one_reclaim_runs(world):
@@ -224,6 +239,12 @@ def test_a_filter_in_rclones_settings_cannot_thin_the_archive(world):
     assert "4 files, and the workspace held 5" in world.refuses("archive-unverified", code=1)
 
 
+def test_names_that_are_not_utf8_or_differ_only_in_their_accents_are_archived(world):
+    for name in "\udcff\udcfe", "e\u0301", "\u00e9", "x\n= y":
+        (world.workspace / name).write_text("odd")
+    assert world.run()["archived_files"] == 9
+
+
 def test_a_file_written_after_its_copy_keeps_it(world):
     world.at("last-check", lambda: (world.workspace / "empty").write_text("results"))
     world.refuses("workspace-changed")
@@ -303,6 +324,8 @@ def test_a_command_runs_once_until_it_is_reset(world):
     ({"--exclude": "../store"}, "not within"),
     ({"--agent-url": "http://127.0.0.1:1/metrics"}, "speak for every node"),
     ({"--grace": "soon"}, "cannot be `soon`"),
+    ({"--match": 'site="a"'}, "does nothing without `--prometheus-url`"),
+    ({"--token-file": "token"}, "does nothing without `--listen`"),
     ({"--listen": True}, "needs a token")])
 def test_unsafe_settings_are_refused(world, flags, words):
     world.flags |= flags
@@ -353,14 +376,14 @@ def test_stopping_the_webhook_in_the_grace_period_cancels(world):
     assert world.steps() == ["notify", "wait", "cancelled"]
 
 
-@pytest.mark.parametrize("cluster, armed_with", [
+@pytest.mark.parametrize("cluster, release", [
     (SPEC["cluster"], "--oci-cluster-network auto"),
     (SPEC["cluster"] | {"nodes": 1, "spare_nodes": 0}, "--release-command"),
     (COMMITTED[0], None), (COMMITTED[1], None)])
-def test_monitoring_installs_it_unarmed_and_only_where_it_saves(railyard, cluster, armed_with):
+def test_monitoring_installs_a_dry_run_and_only_where_it_saves(railyard, cluster, release):
     folder, _ = railyard.emit("monitoring", {"cluster": cluster})
-    assert ("reclaim" in (folder / "alertmanager.yml").read_text()) == bool(armed_with)
-    assert (folder / "railyard-reclaim.service").exists() == bool(armed_with)
-    if armed_with:
+    assert ("reclaim" in (folder / "alertmanager.yml").read_text()) == bool(release)
+    assert (folder / "railyard-reclaim.service").exists() == bool(release)
+    if release:
         assert "--apply" not in (folder / "railyard-reclaim.service").read_text()
-        assert f"\nOPTIONS=\n#OPTIONS=--apply {armed_with}" in (folder / "reclaim.env").read_text()
+        assert f"\nOPTIONS=\n#OPTIONS=--apply {release}" in (folder / "reclaim.env").read_text()

@@ -168,3 +168,13 @@ def test_a_real_squeue_shows_a_hidden_job_and_fails_without_its_controller(raily
         assert world.run()["verdict"] == "would-reclaim"
         cluster.slurmctld.kill()
         world.refuses("queue-unreadable", code=1)
+
+
+@pytest.mark.parametrize("point", ["work", "store"])
+def test_a_mount_point_is_neither_the_workspace_nor_the_archive(railyard, stack, point):
+    railyard.run("plan", railyard.write("spec.json", SPEC), "-o", "design.json")
+    world = World(railyard, "design.json", stack)
+    table = railyard.write("fstab", f"nas:/export {world.folder / point} nfs hard 0 0\n")
+    run("mount", "--bind", table, "/etc/fstab")
+    stack.callback(run, "umount", "/etc/fstab")
+    assert "is not mounted" in world.refuses("tier-unreachable", code=1)

@@ -20,7 +20,7 @@ std::string share(const std::optional<double>& fraction) {
 std::string gpu_table(const NodeStatus& status) {
   if (!status.evidence.gpus || status.evidence.gpus->empty()) return "";
   TextTable table("rrrrl");
-  table.add({"GPU", "Busy", "Tensor", "Memory", ""});
+  table.add({"GPU", "Busy", "Tensor", "Memory traffic", ""});
   for (const GpuActivity& gpu : *status.evidence.gpus) {
     const char* note = gpu.mig ? "MIG" : "";
     table.add({std::to_string(gpu.index), share(gpu.busy), share(gpu.tensor), share(gpu.memory),

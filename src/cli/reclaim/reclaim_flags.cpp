@@ -12,24 +12,12 @@
 #include "design/metric_names.h"
 #include "design/reclaiming.h"
 #include "http/url.h"
+#include "ops/transfer/file_tree.h"
 
 namespace railyard {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool lies_within(const fs::path& path, const fs::path& folder) {
-  const fs::path relative = path.lexically_relative(folder);
-  return !relative.empty() && *relative.begin() != "..";
-}
-
-fs::path resolved(const fs::path& path) {
-  std::error_code error;
-  const fs::path whole = fs::absolute(path, error);
-  const fs::path real = fs::weakly_canonical(whole / "", error);
-  const fs::path plain = error ? whole.lexically_normal() : real;
-  return plain.has_filename() ? plain : plain.parent_path();
-}
 
 class ReclaimFlags {
  public:
@@ -51,6 +39,9 @@ class ReclaimFlags {
     flags_.quantity("--idle-after", options_.idle_after, kInSeconds, week);
     flags_.quantity("--grace", options_.grace, kInSeconds, {.min = 0, .max = week.max});
     flags_.quantity("--release-timeout", options_.release_timeout, kInSeconds, week);
+    needs("--match", "--prometheus-url");
+    for (const char* flag : {"--host", "--port", "--token-file", "--alert"})
+      needs(flag, "--listen");
     read_evidence();
     read_channels();
     read_workspace(week);
@@ -70,6 +61,12 @@ class ReclaimFlags {
   void exclusive(const std::string& one, const std::string& other) {
     if (!flags_.has(one) || !flags_.has(other)) return;
     reject(one, fmt::format("`{}` and `{}` exclude each other", one, other), "give one of them");
+  }
+
+  void needs(const std::string& flag, const std::string& other) {
+    if (!flags_.has(flag) || flags_.has(other)) return;
+    reject(flag, fmt::format("`{}` does nothing without `{}`", flag, other),
+           fmt::format("add `{}`, or leave it out", other));
   }
 
   // An unset variable in a script gives empty text, which must not pass for a choice.
@@ -126,7 +123,7 @@ class ReclaimFlags {
     exclusive("--no-archive", "--archive");
     const char* step = deploy.archive.ends_with(':') || deploy.archive.ends_with('/') ? "" : "/";
     WorkspaceOptions workspace{
-        .folder = resolved(text("--workspace-dir", deploy.shared_path)).string(),
+        .folder = resolved_path(text("--workspace-dir", deploy.shared_path)),
         .archive =
             text("--archive", deploy.archive.empty() ? "" : deploy.archive + step + "workspace"),
         .rclone = text("--rclone", "rclone")};
@@ -157,10 +154,10 @@ class ReclaimFlags {
       reject("--archive", fmt::format("`{}` names no remote", abbreviate(workspace.archive)),
              "write `REMOTE:BUCKET/PATH`, or an absolute path");
     }
-    if (local && lies_within(resolved(workspace.archive), workspace.folder)) {
+    if (local && lies_within(resolved_path(workspace.archive), workspace.folder)) {
       reject("--archive", "the archive lies within the workspace", "give a place outside it");
     }
-    if (lies_within(resolved(options_.state_folder), workspace.folder)) {
+    if (lies_within(resolved_path(options_.state_folder), workspace.folder)) {
       reject("--state-dir", "the journal lies within the workspace, which it would keep changing",
              "give a folder on this machine's own disk");
     }

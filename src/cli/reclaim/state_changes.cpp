@@ -51,7 +51,16 @@ Outcome hold(const Arguments& arguments, const std::string& folder) {
          .message = fmt::format("no reclaim has used `{}` yet", printable(folder)),
          .remedy = "a hold works only on the machine, and in the folder, that it uses"});
   }
-  if (const Result<void> set = set_hold(folder, wanted); !set) return trouble(set.error());
+  const Result<Hold> standing = set_hold(folder, wanted);
+  if (!standing) return trouble(standing.error());
+  if (standing->until != wanted.until) {
+    warnings.push_back({.severity = Severity::kWarning,
+                        .code = "longer-hold",
+                        .subject = "--hold-for",
+                        .message = fmt::format("the hold of {} lasts longer, and stays: {}",
+                                               standing->user, standing->reason),
+                        .remedy = "to shorten it, first run `railyard reclaim --lift-hold`"});
+  }
   const Result<Journal> journal = Journal::read(folder);
   const JournalEntry last = journal ? journal->last() : JournalEntry();
   Finding late{.code = "hold-too-late",
@@ -64,8 +73,8 @@ Outcome hold(const Arguments& arguments, const std::string& folder) {
   if (last.step == ReclaimStep::kReclaimed) warnings.push_back(late);
   return changed("held",
                  "The cluster is held until " +
-                     (wanted.until ? format_timestamp(*wanted.until) + '.'
-                                   : std::string("you run `railyard reclaim --lift-hold`.")),
+                     (standing->until ? format_timestamp(*standing->until) + '.'
+                                      : std::string("you run `railyard reclaim --lift-hold`.")),
                  warnings);
 }
 

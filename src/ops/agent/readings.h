@@ -91,7 +91,7 @@ struct SharedMount {
 // A job that is running on this node.
 struct NodeJob {
   std::string id{};
-  std::string started{};  // as Slurm spells it; a requeued job keeps its id and gets a new start
+  std::string started{};  // in ISO 8601; a requeued job keeps its id and gets a new start
   std::string name{};
   std::string user{};
   std::optional<int64_t> user_id{};

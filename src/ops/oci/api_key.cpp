@@ -10,8 +10,6 @@
 namespace railyard {
 namespace {
 
-using Settings = std::map<std::string, std::string>;
-
 // No message points into the file, since the line shown could hold a pass phrase.
 Finding bad_config(const OciOptions& options, std::string_view what, std::string remedy) {
   return {.code = "bad-oci-config",
@@ -20,10 +18,21 @@ Finding bad_config(const OciOptions& options, std::string_view what, std::string
           .remedy = std::move(remedy)};
 }
 
-// A profile inherits from DEFAULT.
-Result<Settings> read_profile(const OciOptions& options, std::string_view text) {
-  std::map<std::string, Settings> profiles;
-  Settings* current = nullptr;
+// Oracle's console offers the line with `# TODO` after it, which people leave there.
+std::string key_path(const OciOptions& options, std::string_view written) {
+  written = trim(written.substr(0, written.find(" #")));
+  if (written.starts_with("~/")) return options.home + std::string(written.substr(1));
+  const std::filesystem::path beside =
+      std::filesystem::path(options.config_file).parent_path() / written;
+  std::error_code ignored;
+  return std::filesystem::exists(written, ignored) ? std::string(written) : beside.string();
+}
+
+}  // namespace
+
+Result<OciSettings> read_oci_profile(const OciOptions& options, std::string_view text) {
+  std::map<std::string, OciSettings> profiles;
+  OciSettings* current = nullptr;
   int number = 0;
   for (const std::string_view whole : split(text, '\n')) {
     ++number;
@@ -47,29 +56,17 @@ Result<Settings> read_profile(const OciOptions& options, std::string_view text) 
                            names.empty() ? "make one with `oci setup config`"
                                          : "give `--oci-profile` " + list_in_words(names, "or")));
   }
-  Settings settings = profiles[options.profile];
+  OciSettings settings = profiles[options.profile];
   settings.insert(profiles["DEFAULT"].begin(), profiles["DEFAULT"].end());
   return settings;
 }
 
-// Oracle's console offers the line with `# TODO` after it, which people leave there.
-std::string key_path(const OciOptions& options, std::string_view written) {
-  written = trim(written.substr(0, written.find(" #")));
-  if (written.starts_with("~/")) return options.home + std::string(written.substr(1));
-  const std::filesystem::path beside =
-      std::filesystem::path(options.config_file).parent_path() / written;
-  std::error_code ignored;
-  return std::filesystem::exists(written, ignored) ? std::string(written) : beside.string();
-}
-
-}  // namespace
-
 Result<OciIdentity> read_api_key(const OciOptions& options) {
   const Result<Source> file = read_source(options.config_file, kMB);
   if (!file) return fail(file.error());
-  Result<Settings> profile = read_profile(options, (*file)->text);
+  Result<OciSettings> profile = read_oci_profile(options, (*file)->text);
   if (!profile) return fail(profile.error());
-  Settings& settings = *profile;
+  OciSettings& settings = *profile;
   if (!options.region.empty()) settings["region"] = options.region;
   std::vector<std::string> missing;
   for (const std::string name : {"tenancy", "user", "fingerprint", "key_file", "region"}) {

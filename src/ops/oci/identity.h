@@ -1,6 +1,7 @@
 // The two ways to be known to OCI: a user's API key, and an instance's own certificate.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -15,6 +16,11 @@ struct OciIdentity {
   std::string region;
   std::optional<Seconds> expires{};
 };
+
+// The settings of `options.profile` in a configuration file's text, with those that it inherits
+// from DEFAULT. It opens nothing.
+using OciSettings = std::map<std::string, std::string>;
+Result<OciSettings> read_oci_profile(const OciOptions& options, std::string_view text);
 
 // From a profile of the configuration file that Oracle's own tools read.
 Result<OciIdentity> read_api_key(const OciOptions& options);

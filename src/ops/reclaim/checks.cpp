@@ -36,7 +36,8 @@ NodeVerdict ReclaimChecks::survey() {
   const Seconds oldest = around_.steady() - evidence.max_age;
   // The spell must reach back to the first check, or work could come and go during a long archive.
   NodeVerdict verdict = judge_nodes(options_.nodes, *answers,
-                                    {.gpus = options_.gpus_per_node,
+                                    {.cluster = options_.cluster,
+                                     .gpus = options_.gpus_per_node,
                                      .idle = std::max(options_.idle_after, oldest - began_),
                                      .sampled_since = oldest});
   report_.idle_nodes = verdict.idle_nodes;

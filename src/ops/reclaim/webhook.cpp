@@ -7,18 +7,15 @@
 #include "base/document/json.h"
 #include "base/encoding.h"
 #include "design/reclaiming.h"
+#include "readers/node/tool_output.h"
 
 namespace railyard {
 namespace {
 
-std::string text_at(const Value* map, std::string_view key) {
-  return map && map->find(key) ? map->find(key)->text() : "";
-}
-
 bool calls_for_attempt(const Value& alert, const WebhookOptions& options) {
-  const Value* labels = alert.find("labels");
-  const std::string cluster = text_at(labels, "cluster");
-  return text_at(&alert, "status") == "firing" && text_at(labels, "alertname") == options.alert &&
+  const std::string cluster = value_under(alert, "labels/cluster").text();
+  return value_under(alert, "status").text() == "firing" &&
+         value_under(alert, "labels/alertname").text() == options.alert &&
          (cluster.empty() || cluster == options.cluster);
 }
 

@@ -8,10 +8,14 @@
 #include "base/document/fields.h"
 #include "base/document/json.h"
 #include "base/files.h"
-#include "base/version.h"
+#include "base/text.h"
 #include "ops/agent/sources/file_tail.h"
+#include "ops/stored_format.h"
+#include "readers/node/tool_output.h"
 
 namespace railyard {
+
+constexpr std::string_view kKind = "agent-check-state";
 
 // Found by argument, so they cannot be in the unnamed namespace.
 static void describe(Fields& f, SeenXid& xid) {
@@ -24,8 +28,8 @@ static void describe(Fields& f, SeenXid& xid) {
 }
 
 static void describe(Fields& f, CheckRecord& record) {
-  f.derived("kind", "agent-check-state");
-  f.derived("format_version", kFormatVersion);
+  f.derived("kind", kKind);
+  f.derived("format_version", kStoredFormat);
   f.field("reason", record.reason);
   f.field("seen_drained", record.seen_drained);
   f.field("passes", record.passes, {.min = 0, .max = 1e9});
@@ -71,14 +75,15 @@ Result<CheckRecord> load_check_record(const std::string& path) {
   if (!std::filesystem::exists(path, error) && !error) return CheckRecord();
   const Result<Value> document = read_source(path, kMB).and_then(parse_json);
   if (!document) return fail(document.error());
-  const Value* version = document->find("format_version");
-  const std::string_view major = kFormatVersion.substr(0, kFormatVersion.find('.') + 1);
-  if (version != nullptr && !version->text().starts_with(major)) {
-    return fail({.code = "format-version",
+  const std::string version = value_under(*document, "format_version").text();
+  if (Result<void> readable = check_not_newer(version, path); !readable)
+    return fail(readable.error());
+  if (const Value* kind = document->find("kind"); kind && kind->text() != kKind) {
+    return fail({.code = kNotACheckRecord,
                  .subject = path,
-                 .message = fmt::format("`{}` has format {}, and railyard {} reads format {}x",
-                                        path, version->text(), tool_version(), major),
-                 .remedy = "use a newer railyard, or remove the file"});
+                 .message = fmt::format("`{}` is of the kind `{}`, and is not the check's state",
+                                        printable(path), abbreviate(kind->text())),
+                 .remedy = "check `--state-file`"});
   }
   return from_value<CheckRecord>(*document, {}, "", UnknownKeys::kIgnore);
 }

@@ -26,7 +26,10 @@ struct CheckRecord {
   void forgive_xids();
 };
 
-// Blank if there is no such file. One of a newer major version fails with `format-version`.
+inline constexpr const char* kNotACheckRecord = "wrong-state-file";
+
+// Blank if there is no such file. One that fails with `kNewerFormat` or `kNotACheckRecord` must not
+// be written over.
 Result<CheckRecord> load_check_record(const std::string& path);
 Result<void> save_check_record(const std::string& path, const CheckRecord& record);
 

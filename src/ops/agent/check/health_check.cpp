@@ -7,6 +7,7 @@
 #include "base/document/json.h"
 #include "base/encoding.h"
 #include "http/http_client.h"
+#include "ops/stored_format.h"
 #include "readers/node/tool_output.h"
 
 namespace railyard {
@@ -65,8 +66,9 @@ class Check {
   void load() {
     const Result<CheckRecord> loaded = load_check_record(agent_.state_file);
     if (!loaded) warn_of(loaded.error(), report_.warnings);
-    may_save_ = options_.asks_slurm && !options_.dry_run &&
-                (loaded || loaded.error().front().code != "format-version");
+    const std::string trouble = loaded ? "" : loaded.error().front().code;
+    may_save_ = options_.asks_slurm && !options_.dry_run && trouble != kNewerFormat &&
+                trouble != kNotACheckRecord;
     record_ = loaded.value_or(CheckRecord());
     record_.note_boot(read_boot_id(agent_.places.procfs));
   }
@@ -150,7 +152,7 @@ class Check {
         std::ranges::find_if(jobs, [&](const Value& job) { return is_hung_here(job); });
     if (hung == jobs.end()) return;
     // It may have been requeued already, and be running again under the same id.
-    const NodeJob job{value_under(*hung, "id").text(), value_under(*hung, "started").text()};
+    const NodeJob job{value_under(*hung, "id").text(), value_under(*hung, "started_at").text()};
     const Result<NodeJobs> running = slurm_.running_jobs();
     if (!running) return append(report_.errors, running.error());
     if (std::ranges::count(*running, job.key(), &NodeJob::key) == 0) return;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <charconv>
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 
@@ -52,7 +53,7 @@ std::optional<double> leading_number(const fs::path& file) {
   double number = 0;
   const bool read =
       std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc();
-  return read ? std::optional(number) : std::nullopt;
+  return read && std::isfinite(number) && number >= 0 ? std::optional(number) : std::nullopt;
 }
 
 std::vector<fs::path> entries_of(const fs::path& folder, std::error_code& error) {

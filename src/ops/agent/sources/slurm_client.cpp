@@ -32,6 +32,11 @@ std::string label_of(std::string_view bytes) {
   return text ? abbreviate((*text)->text, kLongestLabel) : "?";
 }
 
+// Slurm is asked for UTC, and does not say so. It has words such as `N/A` for no time.
+std::string start_of(std::string_view cell) {
+  return !cell.empty() && is_digit(cell.back()) ? label_of(cell) + 'Z' : "";
+}
+
 // gpu:h100:6(IDX:0-3,6,7), among any other resources.
 std::vector<int> gpus_in(std::string_view resources) {
   std::vector<int> gpus;
@@ -56,6 +61,22 @@ bool names(std::string_view hostlist, const std::string& node) {
 }  // namespace
 
 bool SlurmNodeView::is(std::string_view flag) const { return std::ranges::count(flags, flag) > 0; }
+
+Result<NodeJobs> read_slurm_queue(std::string_view listed) {
+  NodeJobs jobs;
+  for (const std::string_view line : split(trim(listed), '\n')) {
+    if (line.empty() || jobs.size() == kMostJobs) continue;
+    const std::vector<std::string_view> cells = split(line, '|');
+    if (cells.size() != 4 || !parse_digits(cells[0])) {
+      return unreadable("squeue", "it printed `" + abbreviate(line) + "`");
+    }
+    jobs.push_back({.id = std::string(cells[0]),
+                    .started = start_of(cells[1]),
+                    .user = label_of(cells[3]),
+                    .user_id = std::strtoll(std::string(cells[2]).c_str(), nullptr, 10)});
+  }
+  return jobs;
+}
 
 Result<SlurmNodeView> read_slurm_node(std::string_view shown) {
   SlurmNodeView node;
@@ -105,19 +126,7 @@ Result<NodeJobs> SlurmNodeClient::running_jobs() const {
       run({programs_.squeue, "--noheader", "--all", "--states=RUNNING", "--nodelist=" + node_,
            "--format=%A|%S|%U|%u"});
   if (!listed) return fail(listed.error());
-  NodeJobs jobs;
-  for (const std::string_view line : split(trim(*listed), '\n')) {
-    if (line.empty() || jobs.size() == kMostJobs) continue;
-    const std::vector<std::string_view> cells = split(line, '|');
-    if (cells.size() != 4 || !parse_digits(cells[0])) {
-      return unreadable(programs_.squeue, "it printed `" + abbreviate(line) + "`");
-    }
-    jobs.push_back({.id = std::string(cells[0]),
-                    .started = label_of(cells[1]),
-                    .user = label_of(cells[3]),
-                    .user_id = std::strtoll(std::string(cells[2]).c_str(), nullptr, 10)});
-  }
-  return jobs;
+  return read_slurm_queue(*listed);
 }
 
 Result<NodeJobs> SlurmNodeClient::described_jobs() {

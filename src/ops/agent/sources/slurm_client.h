@@ -18,6 +18,8 @@ struct SlurmNodeView {
   bool is(std::string_view flag) const;
 };
 
+// Of `squeue`: a line of `ID|START|UID|USER` for each job.
+Result<NodeJobs> read_slurm_queue(std::string_view listed);
 // Of `scontrol show node NAME`.
 Result<SlurmNodeView> read_slurm_node(std::string_view shown);
 // Adds what `scontrol --details show job ID` says of the job on `node`.

@@ -19,7 +19,11 @@ bool is_readable(const GpuActivity& gpu) {
   return !gpu.mig && !gpu.lost && gpu.busy && *gpu.busy >= 0 && *gpu.busy <= 1;
 }
 
-double busy_share(const GpuActivity& gpu) { return is_readable(gpu) ? gpu.busy.value_or(0) : 0; }
+// `busy` covers a second at most, and `tensor` all the time since the last sample. So only the
+// latter sees work that comes in bursts.
+double busy_share(const GpuActivity& gpu) {
+  return is_readable(gpu) ? std::max(gpu.busy.value_or(0), gpu.tensor.value_or(0)) : 0;
+}
 
 bool moves_data(const GpuActivity& gpu) {
   return gpu.tensor.value_or(0) >= kTensorsStillBelow ||

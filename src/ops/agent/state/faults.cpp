@@ -23,17 +23,17 @@ Finding fault(std::string code, std::string subject, std::string message, std::s
 void check_gpu(const NodeBaseline& baseline, const GpuActivity& gpu, Findings& faults) {
   const std::string name = fmt::format("GPU {}", gpu.index);
   if (gpu.lost) {
-    faults.push_back(fault("gpu-lost", name, name + " does not answer its driver",
+    faults.push_back(fault("gpu-unreachable", name, name + " does not answer its driver",
                            "reboot; if it happens again, have the GPU replaced"));
   }
   if (gpu.uncorrected_errors > 0) {
     faults.push_back(fault(
-        "gpu-ecc", name,
+        "ecc-errors", name,
         fmt::format("{} has {}", name, counted(gpu.uncorrected_errors, "uncorrected memory error")),
         "reset the GPU, and resume from a checkpoint older than the error"));
   }
   if (gpu.remap_failed) {
-    faults.push_back(fault("gpu-remap", name, name + " could not remap a bad row of memory",
+    faults.push_back(fault("row-remap-failed", name, name + " could not remap a bad row of memory",
                            "have the GPU replaced"));
   }
   if (gpu.capacity && baseline.gpu_memory &&
@@ -99,9 +99,9 @@ void check_unnamed_ports(const ComputePorts& expected, const RdmaPortStates& por
 }  // namespace
 
 std::vector<std::string> node_fault_codes() {
-  return {"gpu-count", "gpu-lost",   "gpu-ecc",
-          "gpu-remap", "gpu-memory", std::string(kGpusUnreadable),
-          "xid",       "port-down",  "link-speed",
+  return {"gpu-count",        "gpu-unreachable", "ecc-errors",
+          "row-remap-failed", "gpu-memory",      std::string(kGpusUnreadable),
+          "xid-fault",        "port-down",       "link-speed",
           "unmounted"};
 }
 
@@ -109,7 +109,7 @@ Findings node_faults(const NodeBaseline& baseline, const NodeReadings& evidence)
   Findings faults;
   for (const SeenXid& xid : evidence.xids) {
     if (!xid.fatal) continue;
-    faults.push_back(fault("xid", xid.gpu, xid.words,
+    faults.push_back(fault("xid-fault", xid.gpu, xid.words,
                            "reboot; or reset the GPU, and resume the node in Slurm yourself"));
   }
   if (evidence.gpus) check_gpus(baseline, *evidence.gpus, faults);

@@ -6,7 +6,11 @@
 
 #include <fmt/core.h>
 
+#include "base/encoding.h"
 #include "base/text.h"
+#include "base/timestamp.h"
+#include "base/version.h"
+#include "ops/agent/agent_identity.h"
 
 namespace railyard {
 namespace {
@@ -23,21 +27,34 @@ std::optional<double> in(const std::optional<Q>& amount, Q unit) {
 
 Value job_to_value(const JobStatus& status) {
   const JobPace pace = status.pace.value_or(JobPace());
-  return Value::map({{"id", status.job.id},
-                     {"name", status.job.name},
-                     {"user", status.job.user},
-                     {"started", status.job.started},
-                     {"gpus", Value::list({status.job.gpus.begin(), status.job.gpus.end()})},
-                     {"hung", status.hung},
-                     {"step", known(pace.step)},
-                     {"total_steps", known(pace.total_steps)},
-                     {"step_time_s", known(in(pace.step_time, kSecond))},
-                     {"loss", known(pace.loss)},
-                     {"silent_s", status.pace ? Value(pace.silent_for / kSecond) : Value()},
-                     {"finish_timestamp_s", known(in(status.finish, kSecond))}});
+  return Value::map(
+      {{"id", status.job.id},
+       {"name", status.job.name},
+       {"user", status.job.user},
+       {"started_at", status.job.started.empty() ? Value() : Value(status.job.started)},
+       {"gpus", Value::list({status.job.gpus.begin(), status.job.gpus.end()})},
+       {"hung", status.hung},
+       {"step", known(pace.step)},
+       {"total_steps", known(pace.total_steps)},
+       {"step_time_s", known(in(pace.step_time, kSecond))},
+       {"loss", known(pace.loss)},
+       {"silent_s", status.pace ? Value(pace.silent_for / kSecond) : Value()},
+       {"finish_at", status.finish ? Value(format_timestamp(*status.finish)) : Value()}});
 }
 
 using Labels = std::vector<std::pair<std::string_view, std::string>>;
+
+// One byte that is not UTF-8 would make Prometheus refuse the whole page.
+std::string label_value(std::string_view bytes) {
+  const Result<Source> text = decode_source("", printable(bytes));
+  return replace_all(replace_all(text ? (*text)->text : "?", "\\", "\\\\"), "\"", "\\\"");
+}
+
+std::string sample_value(double value) {
+  if (std::isnan(value)) return "NaN";
+  if (std::isinf(value)) return value > 0 ? "+Inf" : "-Inf";
+  return fmt::format("{}", value);
+}
 
 // Each family's samples must be added together.
 class Exposition {
@@ -52,13 +69,10 @@ class Exposition {
     if (!value) return;
     std::vector<std::string> pairs;
     for (const auto& [label, text] : labels) {
-      pairs.push_back(
-          fmt::format("{}=\"{}\"", label,
-                      replace_all(replace_all(printable(text), "\\", "\\\\"), "\"", "\\\"")));
+      pairs.push_back(fmt::format("{}=\"{}\"", label, label_value(text)));
     }
     text_ += fmt::format("{}{}{} {}\n", std::exchange(heading_, ""), name_,
-                         pairs.empty() ? "" : '{' + join(pairs, ",") + '}',
-                         std::isnan(*value) ? "NaN" : fmt::format("{}", *value));
+                         pairs.empty() ? "" : '{' + join(pairs, ",") + '}', sample_value(*value));
   }
 
   const std::string& text() const { return text_; }
@@ -70,6 +84,10 @@ class Exposition {
 };
 
 void expose_node(const NodeStatus& status, Exposition& out) {
+  out.family(kAgentInfoMetric, "1, with the names of the node and of its design's cluster.");
+  out.add(1, {{kNodeNameLabel, status.node},
+              {kClusterNameLabel, status.cluster},
+              {"version", std::string(tool_version())}});
   out.family(kNodeStateMetric, "1 for the node's state, and 0 for the others.");
   for (const auto& [state, name] : names_of(NodeState{})) {
     out.add(state == status.verdict.state, {{kNodeStateLabel, std::string(name)}});
@@ -78,7 +96,7 @@ void expose_node(const NodeStatus& status, Exposition& out) {
   out.add(status.verdict.idle_for / kSecond);
   out.family(kGpuSampleAgeMetric, "The age of the newest sample of the GPUs.");
   out.add(in(status.sample_age, kSecond));
-  out.family(kNodeGpusMetric, "The GPUs in that sample; 0 once it is stale.");
+  out.family(kNodeGpusMetric, "The GPUs in the newest sample; 0 once it is stale.");
   out.add(status.evidence.gpus ? status.evidence.gpus->size() : 0);
   out.family(kNodeExpectedGpusMetric, "The design's GPUs, or the most that have been seen.");
   if (status.expected_gpus > 0) out.add(status.expected_gpus);
@@ -100,7 +118,8 @@ void expose_hardware(const NodeReadings& evidence, Exposition& out) {
   for (const GpuActivity& gpu : gpus) {
     if (!gpu.mig) out.add(gpu.busy, {{"gpu", std::to_string(gpu.index)}});
   }
-  out.family("railyard_gpu_tensor_ratio", "The share in which the tensor cores worked.");
+  out.family("railyard_gpu_tensor_ratio",
+             "The share of the time in which the tensor cores worked.");
   for (const GpuActivity& gpu : gpus) out.add(gpu.tensor, {{"gpu", std::to_string(gpu.index)}});
   out.family("railyard_gpu_xids_total", "Xid lines in the kernel's log.");
   for (const SeenXid& xid : evidence.xids) {
@@ -132,7 +151,7 @@ void expose_idleness(const NodeStatus& status, Exposition& out) {
   };
   out.family("railyard_idle_gpu_seconds_total", "The time in which GPUs were quiet, by holder.");
   each_account(1);
-  out.family(kIdleCostMetric, "The cost of that time in US dollars.");
+  out.family(kIdleCostMetric, "The cost in US dollars of the time in which GPUs were quiet.");
   if (status.gpu_price) each_account(*status.gpu_price * kSecond / kUsd);
 }
 
@@ -165,7 +184,7 @@ Value status_to_value(const NodeStatus& status) {
     gpus.push(Value::map({{"index", gpu.index},
                           {"busy", known(gpu.busy)},
                           {"tensor", known(gpu.tensor)},
-                          {"memory", known(gpu.memory)},
+                          {"memory_traffic", known(gpu.memory)},
                           {"mig", gpu.mig}}));
   }
   Value ports = Value::list();
@@ -185,6 +204,7 @@ Value status_to_value(const NodeStatus& status) {
   }
   return Value::map({{"kind", "agent"},
                      {"node", status.node},
+                     {"cluster", status.cluster.empty() ? Value() : Value(status.cluster)},
                      {"state", name_of(status.verdict.state)},
                      {"reason", status.verdict.reason},
                      {"idle_s", status.verdict.idle_for / kSecond},

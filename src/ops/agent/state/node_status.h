@@ -27,6 +27,7 @@ struct JobStatus {
 
 struct NodeStatus {
   std::string node{};
+  std::string cluster{};  // empty without a design
   StateVerdict verdict{};
   Findings faults{};
   NodeReadings evidence{};

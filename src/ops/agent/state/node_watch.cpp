@@ -11,6 +11,8 @@ constexpr int kReadingsOfPatience = 3;
 constexpr Seconds kLeastPatience = 5 * kSecond;
 // All of a cluster's agents together ask Slurm's controller at most this often.
 constexpr PerSecond kSlurmQueries = 10 / kSecond;
+// A job that is to run until it is stopped is given some huge number of steps.
+constexpr Seconds kFurthestFinish = 100 * kYear;
 
 StateRules rules_of(const WatchOptions& options) {
   return {.idle_below = options.baseline.idle.below,
@@ -124,8 +126,8 @@ std::vector<JobStatus> NodeWatch::job_statuses(Instant now) const {
       pace.total_steps = options_.baseline.planned_steps;
     }
     if (pace.step && pace.total_steps && pace.mean_step && *pace.step <= *pace.total_steps) {
-      status.finish =
-          now.wall + static_cast<double>(*pace.total_steps - *pace.step) * *pace.mean_step;
+      const Seconds left = static_cast<double>(*pace.total_steps - *pace.step) * *pace.mean_step;
+      if (left <= kFurthestFinish) status.finish = now.wall + left;
     }
     status.pace = pace;
   }
@@ -153,6 +155,7 @@ void NodeWatch::report(AgentSource source, Instant began, Result<SourceReading> 
 
 NodeStatus NodeWatch::status(Instant now) const {
   NodeStatus status{.node = options_.node,
+                    .cluster = options_.baseline.cluster,
                     .evidence = {gpus(now), xids_, fresh<RdmaPortStates>(AgentSource::kRdma, now),
                                  fresh<SharedMount>(AgentSource::kMounts, now)},
                     .expected_gpus = classifier_.expected_gpus(),

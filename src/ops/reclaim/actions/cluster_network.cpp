@@ -112,12 +112,12 @@ class NetworkReleaser : public Releaser {
                                     : choice_.compartment;
     if (!compartment) return fail(compartment.error());
     const std::string first = fmt::format("{}?compartmentId={}&displayName={}", kNetworks,
-                                          percent_encoded(*compartment), choice_.name);
+                                          query_encoded(*compartment), query_encoded(choice_.name));
     std::vector<NetworkFacts> named;
     std::string page;
     for (int pages = 0; pages < kMostPages; ++pages) {
       const Result<HttpResponse> response =
-          client_->send({.url = page.empty() ? first : first + "&page=" + percent_encoded(page)});
+          client_->send({.url = page.empty() ? first : first + "&page=" + query_encoded(page)});
       const auto some = body_of<std::vector<NetworkFacts>>(response, "list cluster networks");
       if (!some) return fail(some.error());
       for (const NetworkFacts& network : *some) {

@@ -12,6 +12,7 @@
 #include "base/format.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "ops/transfer/rclone_store.h"
 
 namespace railyard {
 namespace {
@@ -56,7 +57,8 @@ Result<std::string> transfer(const WorkspaceOptions& options, std::vector<std::s
     command.push_back("--exclude=" + literal(path));
     command.push_back("--exclude=" + literal(path) + "/**");
   }
-  command.insert(command.end(), {"--links", "--quiet", "--", options.folder, options.archive});
+  command.insert(command.end(),
+                 {"--links", kNamesAsBytes, "--quiet", "--", options.folder, options.archive});
   return output_of(command, {.timeout = options.timeout});
 }
 
@@ -70,6 +72,11 @@ uint64_t digest_of(const std::string& path, const struct stat& status) {
 }  // namespace
 
 Result<void> probe_archive(const WorkspaceOptions& options) {
+  // A mount point may hold stray files, and takes whatever is copied to it.
+  for (const std::string& path : {options.folder, options.archive}) {
+    if (!path.starts_with('/')) continue;
+    if (Result<void> mounted = check_mounted(path); !mounted) return mounted;
+  }
   std::error_code error;
   const bool empty = fs::directory_iterator(options.folder, error) == fs::directory_iterator();
   if (error) return unreadable(options.folder, error);

@@ -17,17 +17,23 @@ constexpr Seconds kPatience = 5 * kSecond;
 NodeIdleness ask_agent(const std::string& url, Seconds asked) {
   const Result<std::string> text = fetch_http({.url = url}, {.timeout = kPatience});
   if (!text) return {.silence = replace_all(text.error().front().code, "-", " ")};
-  NodeIdleness node;
-  for (const std::string_view line : split(*text, '\n')) {
-    if (!line.starts_with("railyard_")) continue;
-    const Parsed<MetricSample> sample = parse_metric_sample(line);
-    if (!sample) return {.state = std::string(kUnknownState)};
-    node.note(sample->name, sample->label(kNodeStateLabel), sample->value, asked);
-  }
-  return node;
+  return read_agent_page(*text, asked);
 }
 
 }  // namespace
+
+NodeIdleness read_agent_page(std::string_view page, Seconds asked) {
+  NodeIdleness node;
+  for (const std::string_view line : split(page, '\n')) {
+    if (!line.starts_with("railyard_")) continue;
+    const Parsed<MetricSample> sample = parse_metric_sample(line);
+    if (!sample) return {.state = std::string(kUnknownState)};
+    node.note(
+        sample->name, [&](std::string_view key) { return std::string(sample->label(key)); },
+        sample->value, asked);
+  }
+  return node;
+}
 
 NodeSurvey ask_agents(const std::vector<std::string>& nodes, const EvidenceOptions& options,
                       const ReclaimSurroundings& around) {

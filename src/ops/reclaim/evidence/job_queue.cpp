@@ -49,7 +49,11 @@ Findings obstacles_in_queue(const std::string& squeue) {
     const std::string said = abbreviate(trim(done->errors), 200);
     return unreadable(said.empty() ? fmt::format("exit code {}", done->exit_code) : said);
   }
-  std::vector<std::string_view> jobs = split(done->output, '\n');
+  return obstacles_in_listing(done->output);
+}
+
+Findings obstacles_in_listing(std::string_view listed) {
+  std::vector<std::string_view> jobs = split(listed, '\n');
   std::erase_if(jobs, [](auto line) { return trim(line).empty() || has_ended(trim(line)); });
   if (jobs.empty()) return {};
   return {reason_to_keep(

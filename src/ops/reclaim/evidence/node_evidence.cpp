@@ -9,6 +9,7 @@
 #include "base/format.h"
 #include "base/text.h"
 #include "design/metric_names.h"
+#include "ops/agent/agent_identity.h"
 
 namespace railyard {
 namespace {
@@ -34,6 +35,11 @@ std::optional<Objection> objection_to(const NodeIdleness& node, const IdlenessNe
                      "if Prometheus holds several clusters, choose one with `--match`"};
   }
   if (node.state.empty()) return Objection{"node-silent", "gave no report", look};
+  if (!node.cluster.empty() && node.cluster != needed.cluster) {
+    return Objection{
+        "wrong-agent", fmt::format("reported being of the cluster `{}`", abbreviate(node.cluster)),
+        "run this on the design's own controller, or choose its series with `--match`"};
+  }
   if (is_at_work(node) || node.state == kFaultyState) {
     return Objection{"node-" + node.state, "reported being " + node.state};
   }
@@ -67,15 +73,17 @@ Finding summarise(const Objection& objection, std::vector<std::string> nodes) {
 
 }  // namespace
 
-void NodeIdleness::note(std::string_view metric, std::string_view state_label, double value,
-                        Seconds asked) {
+void NodeIdleness::note(std::string_view metric, const Labels& label, double value, Seconds asked) {
   const auto once = [&](auto& figure, auto reading) {
     conflicting = conflicting || figure.has_value();
     if (std::isfinite(value) && value >= 0) figure = reading;
   };
   if (metric == kNodeStateMetric && value == 1) {
     conflicting = conflicting || !state.empty();
-    state = state_label;
+    state = label(kNodeStateLabel);
+  } else if (metric == kAgentInfoMetric) {
+    own_name = label(kNodeNameLabel);
+    cluster = label(kClusterNameLabel);
   } else if (metric == kNodeIdleMetric) {
     once(idle, value * kSecond);
   } else if (metric == kNodeGpusMetric) {
@@ -90,10 +98,16 @@ NodeVerdict judge_nodes(const std::vector<std::string>& nodes, const NodeSurvey&
   NodeVerdict verdict;
   std::map<Objection, std::vector<std::string>> objections;
   const NodeIdleness nothing;
+  std::set<std::string> heard;
   for (const std::string& name : nodes) {
     const auto found = survey.find(name);
     const NodeIdleness& node = found == survey.end() ? nothing : found->second;
-    if (const std::optional<Objection> objection = objection_to(node, needed)) {
+    std::optional<Objection> objection = objection_to(node, needed);
+    if (!node.own_name.empty() && !heard.insert(node.own_name).second && !objection) {
+      objection = Objection{"wrong-agent", "answered under another node's name",
+                            "check that each name leads to its own node, and the agents' `--node`"};
+    }
+    if (objection) {
       objections[*objection].push_back(
           node.silence.empty() ? name : fmt::format("{} ({})", name, node.silence));
     } else if (verdict.idle_nodes++ == 0 || *node.sampled < verdict.oldest_sample) {

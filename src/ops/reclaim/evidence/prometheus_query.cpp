@@ -9,44 +9,50 @@
 #include "design/metric_names.h"
 #include "http/http_client.h"
 #include "http/url.h"
+#include "ops/agent/agent_identity.h"
 #include "ops/reclaim/evidence/node_evidence.h"
+#include "readers/node/tool_output.h"
 
 namespace railyard {
 namespace {
 
-const Value& part(const Value& value, std::string_view key) {
-  static const Value kNothing;
-  const Value* found = value.find(key);
-  return found ? *found : kNothing;
-}
-
-Result<Value> query(const EvidenceOptions& options, const std::string& expression) {
+Result<HttpResponse> query(const EvidenceOptions& options, const std::string& expression) {
   const std::string target = "/api/v1/query?query=" + percent_encoded(expression);
-  const Result<HttpResponse> response =
-      send_http({.url = url_under(options.prometheus, target)},
-                {.timeout = 30 * kSecond, .largest_reply = 64 * kMB});
-  if (!response) return fail(response.error());
-  const Value reply = parse_json(make_source("reply", response->body)).value_or(Value());
-  const Value& series = part(part(reply, "data"), "result");
-  if (response->succeeded() && part(reply, "status").text() == "success" && series.is_list()) {
-    return series;
-  }
-  const Value& said = part(reply, "error");
-  return fail({.code = "bad-prometheus-reply",
-               .subject = "--prometheus-url",
-               .message = fmt::format("Prometheus gave no series: status {}{}", response->status,
-                                      said.is_text() ? ", " + abbreviate(said.text(), 200) : ""),
-               .remedy = "check `--prometheus-url` and `--match`"});
+  return send_http({.url = url_under(options.prometheus, target)},
+                   {.timeout = 30 * kSecond, .largest_reply = 64 * kMB});
 }
 
 // `[time, "text"]`
 double number_of(const Value& series) {
-  const std::vector<Value>& pair = part(series, "value").items();
+  const std::vector<Value>& pair = value_under(series, "value").items();
   const Value number = Value::plain(pair.size() == 2 ? pair[1].text() : "");
   return number.is_number() ? number.number() : NAN;
 }
 
 }  // namespace
+
+Result<void> note_prometheus_answer(const HttpResponse& response, std::string_view metric,
+                                    Seconds asked, NodeSurvey& survey) {
+  const Result<Value> parsed = parse_json(make_source("reply", response.body));
+  const Value reply = parsed.value_or(Value());
+  const Value& all = value_under(reply, "data/result");
+  if (!response.succeeded() || value_under(reply, "status").text() != "success" || !all.is_list()) {
+    const std::string said =
+        parsed ? value_under(reply, "error").text() : parsed.error().front().message;
+    return fail({.code = "bad-prometheus-reply",
+                 .subject = "--prometheus-url",
+                 .message = fmt::format("Prometheus gave no series: status {}{}", response.status,
+                                        said.empty() ? "" : ", " + abbreviate(said, 200)),
+                 .remedy = "check `--prometheus-url` and `--match`"});
+  }
+  for (const Value& series : all.items()) {
+    const auto label = [&](std::string_view key) {
+      return value_under(value_under(series, "metric"), key).text();
+    };
+    survey[label("node")].note(metric, label, number_of(series), asked);
+  }
+  return {};
+}
 
 Result<NodeSurvey> ask_prometheus(const EvidenceOptions& options,
                                   const ReclaimSurroundings& around) {
@@ -60,17 +66,16 @@ Result<NodeSurvey> ask_prometheus(const EvidenceOptions& options,
        fmt::format("{0} + (time() - timestamp({0}))", select(kGpuSampleAgeMetric))},
       {kNodeGpusMetric, select(kNodeGpusMetric)},
       {kNodeIdleMetric, select(kNodeIdleMetric)},
-      {kNodeStateMetric, select(kNodeStateMetric) + " == 1"}};
+      {kNodeStateMetric, select(kNodeStateMetric) + " == 1"},
+      {kAgentInfoMetric, select(kAgentInfoMetric)}};
   NodeSurvey survey;
   for (const auto& [metric, expression] : questions) {
     const Seconds asked = around.steady();
-    const Result<Value> answer = query(options, expression);
-    if (!answer) return fail(answer.error());
-    for (const Value& series : answer->items()) {
-      const Value& labels = part(series, "metric");
-      survey[part(labels, "node").text()].note(metric, part(labels, kNodeStateLabel).text(),
-                                               number_of(series), asked);
-    }
+    const Result<void> noted =
+        query(options, expression).and_then([&, name = metric](const HttpResponse& answer) {
+          return note_prometheus_answer(answer, name, asked, survey);
+        });
+    if (!noted) return fail(noted.error());
   }
   return survey;
 }

@@ -15,7 +15,9 @@ struct Hold {
   std::optional<Seconds> until{};  // since 1970
 };
 
-Result<void> set_hold(const std::string& folder, const Hold& hold);
+// Gives the hold that stands. That is the earlier one if it lasts longer, since it may be someone
+// else's. Neither this nor `lift_hold` touches a hold of a newer format.
+Result<Hold> set_hold(const std::string& folder, const Hold& hold);
 // Whether there was one.
 Result<bool> lift_hold(const std::string& folder);
 

@@ -8,8 +8,9 @@
 #include <sys/file.h>
 
 #include "base/text.h"
-#include "base/version.h"
 #include "ops/reclaim/surroundings.h"
+#include "ops/stored_format.h"
+#include "readers/node/tool_output.h"
 
 namespace railyard {
 
@@ -43,29 +44,20 @@ Result<Descriptor> lock_state_folder(const std::string& folder) {
 }
 
 Value stored_as(std::string_view kind, const Value& record) {
-  Value stored = Value::map({{"kind", kind}, {"format_version", kFormatVersion}});
+  Value stored = Value::map({{"kind", kind}, {"format_version", kStoredFormat}});
   merge(stored, record);
   return stored;
 }
 
 Result<void> check_stored(const Value& record, std::string_view kind, const std::string& path) {
-  const Value* its_kind = record.find("kind");
-  const Value* version = record.find("format_version");
-  if (its_kind == nullptr || its_kind->text() != kind || version == nullptr) {
-    return fail({.code = "damaged-state",
-                 .subject = path,
-                 .message = fmt::format("`{}` holds something other than a {}", printable(path),
-                                        replace_all(std::string(kind), "-", " ")),
-                 .remedy = "see what became of the cluster, and then move the file away"});
-  }
-  const std::string_view ours = split(kFormatVersion, '.').front();
-  if (version->text().starts_with(fmt::format("{}.", ours))) return {};
-  return fail(
-      {.code = "format-version",
-       .subject = path,
-       .message = fmt::format("`{}` has format {}, and railyard {} reads format {}.x",
-                              printable(path), abbreviate(version->text()), tool_version(), ours),
-       .remedy = "use a newer railyard"});
+  const std::string version = value_under(record, "format_version").text();
+  if (Result<void> readable = check_not_newer(version, path); !readable) return readable;
+  if (value_under(record, "kind").text() == kind && is_our_format(version)) return {};
+  return fail({.code = "damaged-state",
+               .subject = path,
+               .message = fmt::format("`{}` holds something other than a {}", printable(path),
+                                      replace_all(std::string(kind), "-", " ")),
+               .remedy = "see what became of the cluster, and then move the file away"});
 }
 
 }  // namespace railyard
