@@ -21,6 +21,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kLedger = ".railyard-files";
+constexpr std::string_view kLedgerKind = "railyard-files";
+constexpr std::string_view kLedgerMajor = "1";
 
 std::string digest_of(std::string_view content) {
   Digest digest;
@@ -50,10 +52,22 @@ struct Record {
 };
 using Ledger = std::map<std::string, Record>;  // by path
 
-// Lines of "digest target path". A path that leaves the folder is none of ours.
-Ledger read_ledger(const fs::path& folder) {
-  std::istringstream lines(content_of(folder / kLedger).value_or(""));
+// "railyard-files 1.0", and then lines of "digest target path". A path that leaves the folder is
+// none of ours.
+Result<Ledger> read_ledger(const fs::path& folder) {
+  const std::string file = (folder / kLedger).string();
+  std::istringstream lines(content_of(file).value_or(""));
   Ledger ledger;
+  std::string kind;
+  std::string version;
+  if (!(lines >> kind >> version) || kind != kLedgerKind) return ledger;
+  if (split(version, '.').front() != kLedgerMajor) {
+    return fail({.code = "format-version",
+                 .subject = file,
+                 .message = fmt::format("`{}` has format {}, and this railyard reads {}.x", file,
+                                        abbreviate(version), kLedgerMajor),
+                 .remedy = "use the railyard that wrote it, or choose another folder"});
+  }
   Record record;
   for (std::string path;
        lines >> record.digest >> record.target >> std::ws && std::getline(lines, path);) {
@@ -63,7 +77,7 @@ Ledger read_ledger(const fs::path& folder) {
 }
 
 std::string ledger_text(const Ledger& ledger) {
-  std::string text;
+  std::string text = fmt::format("{} {}.0\n", kLedgerKind, kLedgerMajor);
   for (const auto& [path, record] : ledger) {
     text += fmt::format("{} {} {}\n", record.digest, record.target, path);
   }
@@ -84,7 +98,9 @@ struct Plan {
 
 void plan_delivery(const Delivery& delivery, bool force, Plan& plan) {
   const fs::path folder = delivery.folder;
-  const Ledger before = read_ledger(folder);
+  const Result<Ledger> listed = read_ledger(folder);
+  if (!listed) return append(plan.refusals, listed.error());
+  const Ledger& before = *listed;
   const auto is_unedited = [&](const std::string& name, const std::optional<std::string>& content) {
     return content && before.contains(name) && before.at(name).digest == digest_of(*content);
   };
@@ -183,6 +199,8 @@ class Transaction {
 };
 
 }  // namespace
+
+bool was_delivered_to(const std::string& folder) { return is_there(fs::path(folder) / kLedger); }
 
 Result<std::vector<WrittenFile>> deliver(const std::vector<Delivery>& deliveries, bool force) {
   Plan plan;

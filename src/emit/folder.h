@@ -32,6 +32,9 @@ struct WrittenFile {
   FileChange change = FileChange::kCreated;
 };
 
+// Whether files were delivered there before.
+bool was_delivered_to(const std::string& folder);
+
 // Without `force`, it refuses to replace a file that it did not write or that has changed since.
 // An unedited file that its target no longer has is removed. After a failure, all is as it was.
 Result<std::vector<WrittenFile>> deliver(const std::vector<Delivery>& deliveries, bool force);

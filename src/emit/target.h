@@ -29,8 +29,10 @@ tl::unexpected<Findings> not_applicable(std::string why, std::string instead);
 struct Target {
   std::string_view name;
   Emission (*emit)(const Design&);
+  std::string_view purpose{};  // for a table's row
 };
 
+// In the order in which they are used.
 std::span<const Target> all_targets();
 
 }  // namespace railyard
