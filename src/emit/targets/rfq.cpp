@@ -7,7 +7,6 @@
 
 #include "base/format.h"
 #include "base/text.h"
-#include "catalog/catalog.h"
 #include "design/design.h"
 #include "emit/markdown.h"
 #include "emit/targets/targets.h"
@@ -37,12 +36,13 @@ std::string as_words(std::string_view name) {
 
 // A project is often named after the seller that it was first planned for.
 std::string title_of(const Design& design) {
-  std::vector<std::string> sellers{design.cluster.offer};
+  // Not the catalog's list, which would let a later release write another file for a saved design.
+  std::vector<std::string> sellers{"oci",    "oracle", "aws",       "amazon", "azure",
+                                   "gcp",    "google", "coreweave", "nebius", "lambda",
+                                   "crusoe", "runpod", "together"};
+  sellers.push_back(design.cluster.offer);
+  if (!design.resolved.equipment.owned()) sellers.push_back(design.cluster.hosting);
   for (const Quote& quote : design.spec.quotes) sellers.push_back(quote.name);
-  for (const Provider& provider : shipped_catalog().providers) {
-    sellers.push_back(provider.id);
-    sellers.insert(sellers.end(), provider.aliases.begin(), provider.aliases.end());
-  }
   const std::string name = as_words(design.spec.name);
   const bool tells = std::ranges::any_of(sellers, [&](const std::string& seller) {
     return !seller.empty() && name.find(as_words(seller)) != std::string::npos;
