@@ -13,7 +13,10 @@ create() { mkdir -p "$RAILYARD_ROOT${1%/*}" && printf %s "$2" >"$RAILYARD_ROOT$1
 install_package() {
   add_line packages "${1%%=*}"
   case $1 in
-    slurmd | slurmctld | slurmdbd | fio) provide "$1" ;;
+    # The package of a test is the program itself.
+    *.deb) cp "$1" "$RAILYARD_ROOT/bin/railyard" && chmod 755 "$RAILYARD_ROOT/bin/railyard" ;;
+    slurmd | slurmctld | slurmdbd | fio | prometheus | promtool) provide "$1" ;;
+    prometheus-alertmanager) provide amtool ;;
     nvidia-open) provide nvidia-smi ;;
     datacenter-gpu-manager-*) provide dcgmi ;;
     ibverbs-utils) provide ibv_devinfo ;;
@@ -27,7 +30,7 @@ case $program in
   apt-get) for word in "${@:2}"; do [[ $word == -* || $word == *::* ]] || install_package "$word"; done ;;
   dpkg-query) has_line packages "$last" && echo installed ;;
   dpkg) add_line packages cuda-keyring ;;
-  getent) [[ $1 != passwd ]] || has_line users "$last" ;;
+  getent) if [[ $1 == passwd ]]; then has_line users "$last"; else cat "$state/address" 2>/dev/null || true; fi ;;
   useradd) add_line users "$last" ;;
   hostname) cat "$state/name" ;;
   hostnamectl) echo "$last" >"$state/name" ;;

@@ -80,3 +80,10 @@ def test_a_users_text_reaches_no_template_or_variable(railyard):
     assert not [query for query in queries_of(folder) if "$" in query]
     quoted = re.search(r'mountpoint="([^"]*)"', " ".join(queries_of(folder)))[1]
     assert quoted.encode().decode("unicode_escape") == "/mnt/" + HOSTILE
+
+
+def test_the_file_system_is_watched_by_the_name_that_the_kernel_gives_it(railyard):
+    folder, _ = railyard.emit("monitoring", {
+        **hardware(node="dgx-h100"), "deploy": {"shared_path": "/mnt//data/./shared/"}})
+    mounts = re.findall(r'mountpoint="([^"]*)"', " ".join(queries_of(folder)))
+    assert set(mounts) == {"/mnt/data/shared"}

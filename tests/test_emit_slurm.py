@@ -117,7 +117,7 @@ def test_amd_nodes_have_their_own_devices_and_tools(railyard):
     assert lines(folder / "gres.conf") == [
         "Name=gpu Type=mi300x File=/dev/dri/renderD[128,136,144,152,160,168,176,184] "
         "Flags=amd_gpu_env"]
-    assert value(folder, "acceptance.env", "GPU_MAKER") == ["amd"]
+    assert value(folder, "acceptance.env", "GPU_VENDOR") == ["amd"]
     assert value(folder, "acceptance.env", "GDS_PATH") == [""]
 
 
@@ -165,7 +165,9 @@ def test_acceptance_puts_each_node_in_two_pairs(railyard, count, pairs_each):
         **owned("h100-sxm", 8), "deploy": {"shared_path": str(railyard.folder)}})
     hosts = [f"n{i}" for i in range(count)]
     run_script(folder, "acceptance.sbatch", hosts, BURN_IN_S="0", AS_ROOT="true")
-    pairs = re.findall(r"pair-(\w+)-(\w+)-all", (folder / "acceptance-7/steps.tsv").read_text())
+    steps = (folder / "acceptance-7/steps.tsv").read_text()
+    pairs = re.findall(r"pair-(\w+)-(\w+)-all_reduce", steps)
+    assert re.findall(r"(\S+)-all_gather", steps) == re.findall(r"(\S+)-all_reduce", steps)
     assert len({frozenset(pair) for pair in pairs}) == len(pairs)
     met = Counter(host for pair in pairs for host in pair)
     assert [met[host] for host in hosts] == [pairs_each] * count
@@ -179,3 +181,9 @@ def test_acceptance_takes_its_sizes_from_the_design(railyard):
     for floor in design["acceptance"]["collectives"]:
         assert value(folder, "acceptance.env", f"{floor['span'].upper()}_BYTES") == \
             [str(round(floor["size_bytes"]))]
+
+
+def test_the_rent_of_the_burn_in_is_said(railyard, root):
+    folder, design = railyard.emit("slurm", root / "examples/oci-16-nodes.yaml")
+    said = re.search(r"takes 3 days, which is \$([\d.]+)k", (folder / "README.md").read_text())
+    assert 1000 * float(said[1]) == pytest.approx(design["cost"]["total_usd"] * 72 / 730, rel=0.01)

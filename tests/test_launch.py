@@ -193,6 +193,18 @@ def test_a_shape_that_torchtitan_lacks_becomes_a_flavor(railyard, monkeypatch):
     assert (added.dim, added.n_layers, added.vocab_size) == (5120, 40, 32000)
 
 
+@pytest.mark.parametrize("model, flavor", [
+    ("llama3-8b", "8B"), ("qwen3-30b-a3b", "30B-A3B"), ("deepseek-v3", "671B"),
+    ({"layers": 32, "hidden": 4096, "heads": 32, "kv_heads": 8, "ffn_hidden": 11008,
+      "vocab": 128256}, "design"),
+    ({"layers": 32, "hidden": 4096, "heads": 32, "ffn_hidden": 14336, "vocab": 128256}, "design"),
+])
+def test_only_the_same_shape_is_taken_for_one_that_torchtitan_ships(railyard, model, flavor):
+    job = launch(railyard, spec(model, 32, software="torchtitan", sequence_length=4096,
+                                global_batch_seqs=1024))
+    assert checked_torchtitan(job)["model"]["flavor"] == flavor
+
+
 def test_deepspeeds_batch_sizes_agree(railyard):
     job = launch(railyard, spec(software="deepspeed", layout={"zero": 2}))
     name = job.words[job.words.index("--deepspeed_config") + 1]
@@ -202,8 +214,9 @@ def test_deepspeeds_batch_sizes_agree(railyard):
     assert config["zero_optimization"]["stage"] == 2 and "--no-pipeline-parallel" in job.words
 
 
+VCN = {"NCCL_SOCKET_IFNAME": "^rdma,ib,lo,docker"}
 OCI = {"NCCL_IB_TC": "41", "NCCL_IB_SL": "0", "NCCL_IB_GID_INDEX": "3", "NCCL_IB_TIMEOUT": "22",
-       "NCCL_IB_SPLIT_DATA_ON_QPS": "0"}
+       "NCCL_IB_SPLIT_DATA_ON_QPS": "0", **VCN}
 OWNED = {"node": "dgx-h100"}
 
 
@@ -211,7 +224,7 @@ OWNED = {"node": "dgx-h100"}
     ({"offer": "BM.GPU.H200.8"}, {},
      OCI | {"NCCL_IB_HCA": "=mlx5_0,mlx5_3,mlx5_4,mlx5_5,mlx5_6,mlx5_9,mlx5_10,mlx5_11"}),
     ({"offer": "BM.GPU.MI300X.8"}, {}, OCI | {"HSA_NO_SCRATCH_RECLAIM": "1"}),
-    ({"offer": "BM.GPU.GB200.4"}, {}, {"NCCL_MNNVL_ENABLE": "1", "NCCL_CUMEM_ENABLE": "1"}),
+    ({"offer": "BM.GPU.GB200.4"}, {}, VCN | {"NCCL_MNNVL_ENABLE": "1", "NCCL_CUMEM_ENABLE": "1"}),
     ({"offer": "p5.48xlarge"}, {}, {"FI_PROVIDER": "efa", "FI_EFA_USE_HUGE_PAGE": "0"}),
     ({"offer": "a3-megagpu-8g"}, {}, {}),
     (OWNED | {"fabric": {"kind": "roce"}}, {"socket_interface": "bond0"},

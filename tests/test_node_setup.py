@@ -3,7 +3,6 @@
 import base64
 import json
 import os
-import shutil
 import signal
 import subprocess
 
@@ -61,6 +60,7 @@ def test_a_node_is_set_up_once(railyard, host, gpu, nodes, packages, services):
     assert services | {"munge", "slurmd", "prometheus-node-exporter"} <= set(host.lines("active"))
     assert (host.root / "etc/munge/munge.key").read_bytes() == KEY
     assert not (host.root / "etc/slurm/slurmdbd.conf").exists()
+    assert "libpmix-dev" in host.lines("packages") and "prometheus" not in host.lines("packages")
     if gpu == "gb200":
         peers = (host.root / "etc/nvidia-imex/nodes_config.cfg").read_text().split()
         assert peers == [f"gpu{number:03}" for number in range(19, 37)]
@@ -76,24 +76,73 @@ def test_the_agent_runs_once_railyard_is_shipped(railyard, node, host):
     assert (host.root / "etc/slurm/health.sh").stat().st_mode & 0o777 == 0o755
     railyard.run("show", host.root / "etc/railyard/design.json")
 
-    shutil.copy(railyard.binary, node.parent / "railyard")
+    package = node.parent / "railyard.deb"
+    package.write_text("one build")
     host.run(node / "setup.sh", "node", "gpu001")
     assert "railyard-agent" in host.lines("active") and host.lines("users") == ["railyard"]
-    assert "railyard" in host.run(host.root / "usr/local/bin/railyard", "--version")
     assert "changed" not in host.run(node / "setup.sh", "node", "gpu001")
     add_setting(node, "AGENT_SITE_OPTIONS='--interval 5s'")
     assert "started railyard-agent" in host.run(node / "setup.sh", "node", "gpu001")
+    package.write_text("another build")
+    assert "started railyard-agent" in host.run(node / "setup.sh", "node", "gpu001")
+    assert (host.root / "bin/railyard").read_text() == "another build"
 
 
-def test_a_program_that_does_not_run_is_not_installed_and_the_node_still_joins(root, node, host):
-    (node.parent / "railyard").write_text("#!/bin/sh\nexit 127\n")
-    assert "does not run here" in host.run(node / "setup.sh", "node", "gpu001")
-    assert "slurmd" in host.lines("active") and not (host.root / "usr/local/bin/railyard").exists()
-    # It was given every library that railyard is built with, but those that are only headers.
-    script = f'source {root}/scripts/packages.sh; echo "${{BUILD_PACKAGES[@]}}"'
-    built_with = subprocess.check_output(["bash", "-c", script], text=True).split()
-    assert {name for name in built_with if name.endswith("-dev")} - set(host.lines("packages")) == {
-        "libcli11-dev", "libexpected-dev", "libnlopt-cxx-dev", "nlohmann-json3-dev"}
+def test_a_package_that_apt_refuses_is_tried_again_and_the_node_still_joins(node, host):
+    host.run(node / "setup.sh", "node", "gpu001")
+    (node.parent / "railyard.deb").write_text("for another release")
+    (host.state / "broken-apt-get").touch()
+    assert "cannot be installed here" in host.run(node / "setup.sh", "node", "gpu001")
+    assert "slurmd" in host.lines("active") and "railyard-agent" not in host.lines("active")
+    (host.state / "broken-apt-get").unlink()
+    assert "installed railyard.deb" in host.run(node / "railyard.sh", "node")
+
+
+def test_a_name_that_is_a_loopback_address_is_reported(node, host):
+    (host.state / "address").write_text("10.0.0.127 STREAM gpu001\n")
+    assert "a loopback address" not in host.run(node / "setup.sh", "node", "gpu001")
+    (host.state / "address").write_text("127.0.1.1 STREAM gpu001\n")
+    assert "gpu001 is a loopback address" in host.run(node / "setup.sh", "node", "gpu001")
+
+
+def test_the_controller_runs_prometheus_and_keeps_it_through_a_bad_edit(node, host):
+    host.run(node / "setup.sh", "controller", "mgmt01")
+    assert {"prometheus", "prometheus-alertmanager"} <= set(host.lines("active"))
+    assert (host.root / "etc/prometheus/alertmanager.yml").stat().st_mode & 0o777 == 0o600
+    assert "changed" not in host.run(node / "setup.sh", "controller", "mgmt01")
+
+    rules, installed = node.parent / "monitoring/rules.yml", host.root / "etc/prometheus/rules.yml"
+    before = rules.read_text()
+    rules.write_text("groups: []\n")
+    (host.state / "broken-promtool").touch()
+    assert "promtool refuses" in host.run(node / "setup.sh", "controller", "mgmt01")
+    assert installed.read_text() == before
+    (host.state / "broken-promtool").unlink()
+    assert "started prometheus\n" in host.run(node / "prometheus.sh")
+    assert installed.read_text() == "groups: []\n"
+
+
+def test_a_sites_own_prometheus_is_left_alone(node, host):
+    add_setting(node, "RUN_PROMETHEUS=no")
+    assert host.run(node / "prometheus.sh") == ""
+    add_setting(node, "RUN_PROMETHEUS=yes")
+    host.provide("prometheus")
+    assert "Prometheus is your own" in host.run(node / "prometheus.sh")
+    assert not (host.root / "etc/prometheus").exists() and not host.lines("active")
+
+
+def test_reclaim_is_installed_only_to_log_and_then_stays_as_the_operator_left_it(railyard, host):
+    node = prepare(railyard, {"offer": "nebius-h100", "nodes": 2})
+    (node.parent / "railyard.deb").write_text("one build")
+    host.run(node / "setup.sh", "controller", "controller")
+    settings = host.root / "etc/railyard/reclaim.env"
+    assert "railyard-reclaim" in host.lines("active") and "\nOPTIONS=\n" in settings.read_text()
+
+    settings.write_text("OPTIONS=mine\n")
+    (host.state / "active").write_text("")
+    host.run(node / "setup.sh", "controller", "controller")
+    assert "prometheus" in host.lines("active") and "railyard-reclaim" not in host.lines("active")
+    assert settings.read_text() == "OPTIONS=mine\n"
 
 
 def test_a_new_configuration_restarts_slurm_even_after_a_failed_run(node, host):

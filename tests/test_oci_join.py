@@ -114,16 +114,16 @@ def test_hosts_take_the_mount_targets_in_turn(join, tmp_path):
     assert (tmp_path / "slurm/slurm.conf").read_bytes() == "ClusterName=é\n".encode()
 
 
-def test_the_program_is_fetched_once_and_only_whole(join, tmp_path):
+def test_the_package_is_fetched_once_and_only_whole(join, tmp_path):
     replies, path = [b"program", b"prog"], tmp_path / "railyard"
     store = Record(get_object=lambda *_: Record(data=Record(content=replies.pop())))
     digest = hashlib.sha256(b"program").hexdigest()
     arguments = store, {"namespace": "n", "bucket": "b"}, digest, path
     with pytest.raises(SystemExit, match="did not arrive whole"):
-        join.fetch_program(*arguments)
+        join.fetch_package(*arguments)
     assert not path.exists()
-    join.fetch_program(*arguments)
-    join.fetch_program(*arguments)
+    join.fetch_package(*arguments)
+    join.fetch_package(*arguments)
     assert path.read_bytes() == b"program"
 
 

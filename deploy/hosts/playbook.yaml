@@ -1,5 +1,5 @@
 ---
-# Each host gets node/ and slurm/, and runs node/setup.sh, which does the work.
+# Each host gets node/, slurm/ and monitoring/, and runs node/setup.sh, which does the work.
 - name: Copy the cluster's files
   hosts: slurm_controller:gpu_nodes
   become: true
@@ -12,9 +12,9 @@
       check_mode: false
 
     # One archive, since `copy` takes several round trips for each file.
-    - name: Pack the scripts and Slurm's folder
+    - name: Pack the scripts and the configuration
       ansible.builtin.command: # noqa: command-instead-of-module
-        argv: [tar, -cf, .files.tar, node, slurm]
+        argv: [tar, -cf, .files.tar, node, slurm, monitoring]
         chdir: "{{ playbook_dir }}"
       delegate_to: localhost
       become: false
@@ -35,12 +35,12 @@
         chdir: "{{ railyard_home }}"
       changed_when: false
 
-    - name: Copy railyard, if it is in this folder
+    - name: Copy railyard's package, if it is in this folder
       ansible.builtin.copy:
-        src: "{{ playbook_dir }}/railyard"
-        dest: "{{ railyard_home }}/railyard"
-        mode: "0755"
-      when: (playbook_dir ~ '/railyard') is file
+        src: "{{ playbook_dir }}/{{ railyard_package }}"
+        dest: "{{ railyard_home }}/railyard.deb"
+        mode: "0644"
+      when: (playbook_dir ~ '/' ~ railyard_package) is file
 
     - name: Write this site's values
       ansible.builtin.template:
@@ -54,7 +54,7 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
-    - name: Mount the shared file system and start Slurm
+    - name: Mount the shared file system, and start Slurm and Prometheus
       ansible.builtin.command:
         argv: ["{{ railyard_home }}/node/setup.sh", controller, "{{ inventory_hostname }}"]
       register: railyard_setup

@@ -41,7 +41,7 @@ END
 keeper=controller
 [[ $NEEDS_SHARED == yes ]] || keeper=node
 [[ $1 == "$keeper" && -n $CHECKPOINTS ]] || exit 0
-[[ -x $ROOT/usr/local/bin/railyard ]] || has railyard || exit 0
+has railyard || exit 0
 
 bucket='' tasks=(report)
 [[ -z ${BUCKET_NAME:-} ]] || add_bucket

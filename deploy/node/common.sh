@@ -18,13 +18,17 @@ has() { command -v "$1" >/dev/null; }
 at_least() { printf '%s\n' "$2" "$1" | sort --version-sort --check=quiet; }
 installed() { [[ $(dpkg-query -W -f='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
 
+apt_install() {
+  apt-get update -qq
+  apt-get install -y -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Options::=--force-confold "$@"
+}
+
 # Leaves a package that is there at its version.
 install_packages() {
   local package missing=()
   for package in "$@"; do installed "${package%%=*}" || missing+=("$package"); done
   ((${#missing[@]})) || return 0
-  apt-get update -qq
-  apt-get install -y -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Options::=--force-confold "${missing[@]}"
+  apt_install "${missing[@]}"
   changed "installed ${missing[*]}"
 }
 

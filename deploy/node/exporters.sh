@@ -9,8 +9,8 @@ source common.sh
 source vendors.sh
 
 install_packages prometheus-node-exporter
-put /etc/default/prometheus-node-exporter 644 <node-exporter.env
-run_service prometheus-node-exporter node-exporter.env
+put /etc/default/prometheus-node-exporter 644 <../monitoring/node-exporter.env
+run_service prometheus-node-exporter ../monitoring/node-exporter.env
 
 if [[ $GPU_VENDOR == amd ]]; then
   if ! installed amdgpu-exporter; then
@@ -19,9 +19,9 @@ if [[ $GPU_VENDOR == amd ]]; then
   fi
   run_service amd-metrics-exporter
 elif has dcgm-exporter && ! installed datacenter-gpu-manager-exporter; then
-  warn "dcgm-exporter is your own: give it $PWD/dcgm-counters.csv, which the alerts need"
+  warn "dcgm-exporter is your own: give it ${PWD%/*}/monitoring/dcgm-counters.csv, which the alerts need"
 else
   from_nvidia datacenter-gpu-manager-exporter
-  put /etc/dcgm-exporter/default-counters.csv 644 <dcgm-counters.csv
-  run_service nvidia-dcgm-exporter dcgm-counters.csv
+  put /etc/dcgm-exporter/default-counters.csv 644 <../monitoring/dcgm-counters.csv
+  run_service nvidia-dcgm-exporter ../monitoring/dcgm-counters.csv
 fi

@@ -22,7 +22,7 @@ install_nvidia_driver() {
 
 # IMEX lets the nodes of a rack map each other's GPU memory. Each must list the same nodes.
 start_imex() {
-  local peers peer deadline=$((SECONDS + ${PEER_WAIT_SECONDS:-900}))
+  local peers peer deadline=$((SECONDS + ${PEER_WAIT_S:-900}))
   peers=$(awk -v name="$1" '{ for (i = 1; i <= NF; i++) if ($i == name) print }' racks.txt)
   [[ -n $peers ]] || fail "$1 is in no rack of racks.txt"
   for peer in $peers; do

@@ -15,6 +15,9 @@ if [[ $(hostname -s) != "${name%%.*}" ]]; then
   changed "named this host $name"
 fi
 if [[ $role == node ]]; then
+  # Debian's installer writes such a line. Gloo would then offer its peers that address.
+  [[ $(getent ahostsv4 "$name") != 127.* ]] ||
+    warn "$name is a loopback address here, which other nodes cannot reach: correct /etc/hosts"
   # RDMA pins memory. slurmd's unit has the same limit.
   put /etc/security/limits.d/railyard.conf 644 <<<'* - memlock unlimited'
   ./gpu.sh "$name"
@@ -27,3 +30,4 @@ fi
 # Late, so that a node takes jobs only when all that they need has worked.
 ./slurm.sh "$role"
 ./checkpoints.sh "$role" || warn "checkpoints are not watched: run $PWD/checkpoints.sh $role to see why"
+[[ $role != controller ]] || ./prometheus.sh || warn "no alert will fire: run $PWD/prometheus.sh to see why"

@@ -13,7 +13,8 @@ install_slurm() {
   local version
   install_packages munge
   # A build of your own stays.
-  has $daemon || install_packages $daemon slurm-client
+  # Slurm's PMIx plugin, which starts the MPI of nccl-tests, loads a file of libpmix-dev.
+  has $daemon || install_packages $daemon slurm-client libpmix-dev
   [[ $role == controller ]] || has fio || install_packages fio
   version=$($daemon -V | awk '{ print $2 }')
   at_least "$version" "$SLURM_VERSION" ||

@@ -6,17 +6,41 @@ locals {
   idle_window_minutes  = max(var.idle.after_minutes - 60, 1)
   idle_window          = local.idle_window_minutes <= 60 ? "${local.idle_window_minutes}m" : "${ceil(local.idle_window_minutes / 60)}h"
 
-  alarms = {
+  # From Oracle's own agent.
+  gpu_alarms = {
     # grouping() makes one series of all GPUs, so an idle spare raises nothing.
-    idle = {
-      query   = "GpuUtilization[${local.idle_window}].grouping().max() < ${var.idle.below_percent}"
-      pending = local.idle_pending_minutes
-      body    = "Every GPU of ${var.name} that reports has been idle for ${var.idle.after_minutes} minutes, and is still billed."
+    gpus-idle = {
+      namespace       = "gpu_infrastructure_health"
+      query           = "GpuUtilization[${local.idle_window}].grouping().max() < ${var.idle.below_percent}"
+      pending_minutes = local.idle_pending_minutes
+      severity        = "WARNING"
+      body            = "Every GPU of ${var.name} that reports has been idle for ${var.idle.after_minutes} minutes, and is still billed."
     }
-    silent = {
-      query   = "GpuUtilization[1m].groupBy(resourceId).absent()"
-      pending = 15
-      body    = "A node of ${var.name} has stopped reporting its GPUs, so the idle alarm cannot see it."
+    node-silent = {
+      namespace       = "gpu_infrastructure_health"
+      query           = "GpuUtilization[1m].groupBy(resourceId).absent()"
+      pending_minutes = 15
+      severity        = "WARNING"
+      body            = "A node of ${var.name} has stopped reporting its GPUs, so the idle alarm cannot see it."
+    }
+  }
+
+  # railyard's agents post 1 for a node that they have seen to be idle, and otherwise 0. Each node
+  # counts once, so one that is busy, silent or unreadable keeps the sum short.
+  agent_alarms = {
+    cluster-idle = {
+      namespace       = "railyard"
+      query           = "(NodeIdle[5m].min() > 0).grouping().sum() >= ${length(var.node_names)}"
+      pending_minutes = 5
+      severity        = "CRITICAL"
+      body            = "Every node of ${var.name} has been idle for ${var.idle.after_minutes} minutes, and is still billed."
+    }
+    node-hung = {
+      namespace       = "railyard"
+      query           = "NodeHung[5m].grouping().max() > 0"
+      pending_minutes = 5
+      severity        = "CRITICAL"
+      body            = "A job on ${var.name} keeps its GPUs busy and does no work."
     }
   }
 }
@@ -36,42 +60,15 @@ resource "oci_ons_subscription" "email" {
 }
 
 resource "oci_monitoring_alarm" "cluster" {
-  for_each                     = local.alarms
+  for_each                     = merge(local.gpu_alarms, local.package_sha256 == null ? {} : local.agent_alarms)
   compartment_id               = var.compartment_id
   metric_compartment_id        = var.compartment_id
   display_name                 = "${var.name}-${each.key}"
-  namespace                    = "gpu_infrastructure_health"
+  namespace                    = each.value.namespace
   query                        = each.value.query
-  pending_duration             = "PT${each.value.pending}M"
+  pending_duration             = "PT${each.value.pending_minutes}M"
   body                         = each.value.body
-  severity                     = "WARNING"
-  message_format               = "ONS_OPTIMIZED"
-  repeat_notification_duration = "PT4H"
-  destinations                 = [oci_ons_notification_topic.alerts.id]
-  is_enabled                   = true
-}
-
-# The agents post 1 for a node that they have seen to be idle, and otherwise 0. Each node counts
-# once, so one that is busy, silent or unreadable keeps the sum short.
-resource "oci_monitoring_alarm" "agents" {
-  for_each = local.program_sha256 == null ? {} : {
-    all-nodes-idle = {
-      query = "(NodeIdle[5m].min() > 0).grouping().sum() >= ${length(var.node_names)}"
-      body  = "Every node of ${var.name} has been idle for ${var.idle.after_minutes} minutes, and is still billed."
-    }
-    hung = {
-      query = "NodeHung[5m].grouping().max() > 0"
-      body  = "A job on ${var.name} keeps its GPUs busy and does no work."
-    }
-  }
-  compartment_id               = var.compartment_id
-  metric_compartment_id        = var.compartment_id
-  display_name                 = "${var.name}-${each.key}"
-  namespace                    = "railyard"
-  query                        = each.value.query
-  pending_duration             = "PT5M"
-  body                         = each.value.body
-  severity                     = "CRITICAL"
+  severity                     = each.value.severity
   message_format               = "ONS_OPTIMIZED"
   repeat_notification_duration = "PT4H"
   destinations                 = [oci_ons_notification_topic.alerts.id]
@@ -79,6 +76,7 @@ resource "oci_monitoring_alarm" "agents" {
 }
 
 resource "oci_budget_budget" "cluster" {
+  count          = var.monthly_budget != null ? 1 : 0
   compartment_id = local.tenancy_id
   display_name   = var.name
   amount         = var.monthly_budget
@@ -88,8 +86,8 @@ resource "oci_budget_budget" "cluster" {
 }
 
 resource "oci_budget_alert_rule" "cluster" {
-  for_each       = { ACTUAL = 100, FORECAST = 110 }
-  budget_id      = oci_budget_budget.cluster.id
+  for_each       = var.monthly_budget != null ? { ACTUAL = 100, FORECAST = 110 } : {}
+  budget_id      = oci_budget_budget.cluster[0].id
   display_name   = "${var.name}-${lower(each.key)}"
   type           = each.key
   threshold_type = "PERCENTAGE"

@@ -2,11 +2,11 @@
 # carries only boot/, which fetches the rest from the boot bucket each time that a host starts.
 
 locals {
-  shipped_files = setunion(fileset(path.module, "node/**"), fileset(path.module, "slurm/**"))
+  shipped_files = fileset(path.module, "{node,slurm,monitoring}/**")
 
-  # railyard itself goes to the hosts if it has been copied into this folder.
-  program        = "${path.module}/railyard"
-  program_sha256 = fileexists(local.program) ? filesha256(local.program) : null
+  # railyard itself goes to the hosts if its Debian package has been copied into this folder.
+  package        = "${path.module}/railyard.deb"
+  package_sha256 = fileexists(local.package) ? filesha256(local.package) : null
 
   # `rack` is the group of names from which a node takes its own.
   boot_roles = merge(
@@ -34,12 +34,12 @@ locals {
   ) }
 }
 
-resource "oci_objectstorage_object" "program" {
-  count                      = local.program_sha256 == null ? 0 : 1
+resource "oci_objectstorage_object" "package" {
+  count                      = local.package_sha256 == null ? 0 : 1
   namespace                  = data.oci_objectstorage_namespace.tenancy.namespace
   bucket                     = oci_objectstorage_bucket.cluster["boot"].name
-  object                     = "railyard-${coalesce(local.program_sha256, "none")}"
-  source                     = local.program_sha256 == null ? null : local.program
+  object                     = "railyard-${coalesce(local.package_sha256, "none")}.deb"
+  source                     = local.package_sha256 == null ? null : local.package
   delete_all_object_versions = true
 }
 
@@ -52,7 +52,7 @@ resource "oci_objectstorage_object" "bundle" {
 
   content = jsonencode({
     files           = { for name in local.shipped_files : name => file("${path.module}/${name}") }
-    program_sha256  = local.program_sha256
+    package_sha256  = local.package_sha256
     compartment_id  = var.compartment_id
     controller      = var.controller.name
     racks           = local.racks
@@ -73,7 +73,7 @@ resource "oci_objectstorage_object" "bundle" {
 
   # Every host waits for this object, so no GPU is billed until all that it needs is there.
   depends_on = [
-    oci_objectstorage_object.program,
+    oci_objectstorage_object.package,
     oci_core_network_security_group_security_rule.ingress,
     oci_core_network_security_group_security_rule.web_egress,
     oci_core_network_security_group_security_rule.private_egress,

@@ -33,6 +33,14 @@ output "controller_id" {
   value = oci_core_instance.controller.id
 }
 
+output "controller_ip" {
+  value = oci_core_instance.controller.private_ip
+}
+
+output "cluster_region" {
+  value = local.region
+}
+
 output "cluster_network_id" {
   value = one(oci_core_cluster_network.nodes[*].id)
 }
@@ -53,7 +61,8 @@ output "topic_id" {
 output "still_to_do" {
   value = compact([
     length(var.admin_networks) > 0 ? "" : "Nobody can reach the bastion: set admin_networks.",
-    local.program_sha256 != null ? "" : "The hosts get no agent and no health check: copy railyard into this folder.",
+    length(var.ssh_public_keys) > 0 ? "" : "No key can log in: set ssh_public_keys, and replace the hosts.",
+    local.package_sha256 != null ? "" : "The hosts get no agent and no health check: copy railyard.deb into this folder.",
     var.alert_email != null ? "" : "Nobody gets the idle and budget alerts: set alert_email.",
     local.mount_target_gbps == try(var.file_storage.gbps, 1) ? "" : "The mount targets carry 1 Gb/s each: set upgrade_mount_targets and apply again.",
   ])

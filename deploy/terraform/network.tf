@@ -8,7 +8,13 @@ data "oci_core_services" "all" {
   }
 }
 
+data "oci_identity_availability_domains" "here" {
+  compartment_id = var.compartment_id
+}
+
 locals {
+  domains_here = [for name in data.oci_identity_availability_domains.here.availability_domains[*].name : lower(name)]
+
   oracle_services_id   = join("", data.oci_core_services.all.services[*].id)
   oracle_services_cidr = join("", data.oci_core_services.all.services[*].cidr_block)
 
@@ -26,6 +32,14 @@ resource "oci_core_vcn" "cluster" {
   display_name   = var.name
   cidr_blocks    = [var.vcn_cidr]
   dns_label      = local.vcn_label
+
+  # Seen from another region nothing of the cluster exists, and an apply would forget it all.
+  lifecycle {
+    precondition {
+      condition     = length(local.domains_here) == 0 || contains(local.domains_here, lower(var.availability_domain))
+      error_message = "availability_domain is not among this region's (${join(", ", local.domains_here)}). Check its spelling, or set OCI_REGION=${local.region}."
+    }
+  }
 }
 
 resource "oci_core_nat_gateway" "cluster" {
@@ -100,7 +114,6 @@ resource "oci_core_subnet" "cluster" {
   dns_label                  = each.key
   cidr_block                 = each.value
   prohibit_public_ip_on_vnic = true
-  prohibit_internet_ingress  = true
   route_table_id             = oci_core_route_table.cluster[each.key].id
   dhcp_options_id            = oci_core_dhcp_options.cluster.id
   security_list_ids          = [each.key == "bastion" ? oci_core_security_list.bastion.id : oci_core_default_security_list.closed.id]

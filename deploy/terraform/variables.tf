@@ -53,7 +53,7 @@ variable "cluster_region" {
 }
 
 variable "ssh_public_keys" {
-  description = "For the user ubuntu on every host. Without any, only managed sessions reach the controller."
+  description = "For the user ubuntu on every host. A host gets them only when it is created."
   type        = list(string)
   default     = []
 
@@ -86,8 +86,9 @@ variable "gpu_memory_fabric_ids" {
 }
 
 variable "boot_volume_gb" {
-  type    = number
-  default = 250
+  description = "Of every host."
+  type        = number
+  default     = 250
 
   validation {
     condition     = var.boot_volume_gb >= 50 && var.boot_volume_gb <= 32768 && var.boot_volume_gb % 1 == 0
@@ -154,7 +155,7 @@ variable "private_link_site" {
 }
 
 variable "allow_reclaim" {
-  description = "Lets the controller terminate the cluster network, as an armed `railyard reclaim` does."
+  description = "Lets the controller terminate the cluster network, as `railyard reclaim` does when it acts."
   type        = bool
   default     = false
 }

@@ -1,7 +1,8 @@
 # What the design decides. railyard writes these into terraform.tfvars.json.
 
 variable "name" {
-  type = string
+  description = "Begins the name of every resource."
+  type        = string
 
   validation {
     condition     = can(regex("^[a-z][a-z0-9-]{0,23}$", var.name))
@@ -10,7 +11,8 @@ variable "name" {
 }
 
 variable "shape" {
-  type = string
+  description = "Of the GPU nodes."
+  type        = string
 
   validation {
     condition     = can(regex("^(BM|VM)\\.GPU(\\.(A10|A100-v2|B4|L40S|H100|H100T|H200|B200|B300|GB200(-v[23])?|GB300|MI300X|MI355X)|4)\\.[1248]$", var.shape))
@@ -54,7 +56,8 @@ variable "nodes_per_rack" {
 }
 
 variable "controller" {
-  type = object({ name = string, shape = string, ocpus = number })
+  description = "The VM for Slurm, Prometheus and logins."
+  type        = object({ name = string, shape = string, ocpus = number })
 
   validation {
     condition     = can(regex("^[A-Za-z]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?$", var.controller.name)) && !contains(var.node_names, var.controller.name)
@@ -107,8 +110,9 @@ variable "ports" {
 }
 
 variable "lustre" {
-  type    = object({ capacity_gb = number, mb_per_s_per_tb = number })
-  default = null
+  description = "The shared file system, if it is Lustre."
+  type        = object({ capacity_gb = number, mb_per_s_per_tb = number })
+  default     = null
 
   validation {
     condition     = var.lustre == null || try(contains([125, 250, 500, 1000], var.lustre.mb_per_s_per_tb), false)
@@ -121,8 +125,9 @@ variable "lustre" {
 }
 
 variable "file_storage" {
-  type    = object({ mount_targets = number, gbps = number })
-  default = null
+  description = "The shared file system, if it is File Storage."
+  type        = object({ mount_targets = number, gbps = number })
+  default     = null
 
   validation {
     condition     = var.file_storage == null || try(contains([1, 20, 40, 80], var.file_storage.gbps) && var.file_storage.mount_targets >= 1 && var.file_storage.mount_targets % 1 == 0, false)
@@ -135,8 +140,9 @@ variable "file_storage" {
 }
 
 variable "private_link" {
-  type    = object({ gbps = number, networks = list(string) })
-  default = null
+  description = "A FastConnect line, and the networks at your site that it reaches."
+  type        = object({ gbps = number, networks = list(string) })
+  default     = null
 
   validation {
     condition     = var.private_link == null || try(contains(range(1, 401), var.private_link.gbps) && contains(range(1, 11), length(var.private_link.networks)), false)
@@ -155,17 +161,18 @@ variable "private_link" {
 }
 
 variable "monthly_budget" {
-  description = "In your account's currency. The design's figure is in US dollars."
+  description = "In your account's currency. The design's figure is in US dollars. With null, there is no budget."
   type        = number
 
   validation {
-    condition     = var.monthly_budget >= 1 && var.monthly_budget % 1 == 0
+    condition     = var.monthly_budget == null || try(var.monthly_budget >= 1 && var.monthly_budget % 1 == 0, false)
     error_message = "A budget is a whole amount of 1 or more."
   }
 }
 
 variable "idle" {
-  type = object({ below_percent = number, after_minutes = number })
+  description = "The idle alarms fire once every GPU has been less busy than this for that long."
+  type        = object({ below_percent = number, after_minutes = number })
 
   validation {
     condition     = var.idle.below_percent > 0 && var.idle.below_percent <= 50 && var.idle.after_minutes >= 1 && var.idle.after_minutes <= 1500 && var.idle.after_minutes % 1 == 0
@@ -174,8 +181,9 @@ variable "idle" {
 }
 
 variable "alert_email" {
-  type    = string
-  default = null
+  description = "Gets the alarms and the budget's alerts."
+  type        = string
+  default     = null
 
   validation {
     condition     = var.alert_email == null || can(regex("^[^@\\s,]+@[^@\\s,]+$", var.alert_email))

@@ -237,10 +237,11 @@ def agent_cases():
     def scraped(values):
         return {series("up", job="railyard", **NODE): values}
 
-    fault = series("railyard_node_fault", code="xid", **NODE)
+    fault = series("railyard_node_fault", code="xid-fault", **NODE)
     loss = series("railyard_job_loss", **job, **NODE)
     return [
-        Case("NodeFaulty", NODE | {"code": "xid"}, {fault: steady(1)}, {fault: "1x30 stale"}),
+        Case("NodeFaulty", NODE | {"code": "xid-fault"}, {fault: steady(1)},
+             {fault: "1x30 stale"}),
         Case("NodeHung", NODE, state("hung"), state("hung", steady(0)) | state("busy")),
         Case("NodeUnknown", NODE, state("unknown") | quiet_for(steady(0)),
              state("unknown") | quiet_for(rising(60)),

@@ -49,10 +49,11 @@ def test_the_playbook_is_clean(folder):
 def test_a_second_run_changes_nothing(folder):
     controller, node = stand_in(folder, "mgmt01"), stand_in(folder, "gpu001")
     command = "ansible-playbook", "playbook.yaml", "--limit", "slurm_controller:gpu_nodes[0]"
-    (folder / "railyard").write_text("#!/bin/sh\n")
+    (folder / "railyard.deb").write_text("#!/bin/sh\n")
     first = ansible(folder, *command).stdout
     assert "railyard-agent" in node.lines("active")
-    assert (controller.root / "usr/local/bin/railyard").exists()
+    assert (controller.root / "bin/railyard").exists()
+    assert "prometheus" in controller.lines("active")
     assert "2 blank drives" in first
     assert "slurmctld" in controller.lines("active") and "slurmd" in node.lines("active")
     keys = [(host.root / "etc/munge/munge.key").read_bytes() for host in (controller, node)]

@@ -40,6 +40,7 @@ def real_plan(folder):
     """With no state and no data source, the provider plans without calling anything."""
     for path in folder.glob("*.tf"):
         text = re.sub(r'(?ms)^data "oci_.*?^}\n', "", path.read_text())
+        text = re.sub(r"data\.oci_identity_availability_domains\S+", "[]", text)
         text = re.sub(r"data\.oci_[\w.]+\[\*\]\.\w+", '["services"]', text)
         path.write_text(re.sub(r"data\.oci_[\w.]+", '"ocid1.tenancy.oc1..test"', text))
     run("openssl", "genrsa", "-out", folder / "throwaway.pem", 2048)

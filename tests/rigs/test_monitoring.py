@@ -118,6 +118,11 @@ def query(expression):
     return answer["data"]["result"] if answer else []
 
 
+def arguments_in(path):
+    """Those that Debian's unit takes from this file of /etc/default."""
+    return shlex.split(path.read_text(), comments=True)[0].removeprefix("ARGS=").split()
+
+
 @contextlib.contextmanager
 def live(folder, tmp_path):
     """The emitted configuration, at one scrape a second. Only the first node can be reached."""
@@ -130,12 +135,12 @@ def live(folder, tmp_path):
         stack.callback(run, "umount", "--lazy", "/etc/hosts")
         stack.enter_context(daemon(
             "prometheus-alertmanager", f"--config.file={folder}/alertmanager.yml",
-            f"--storage.path={tmp_path}/alerts", "--cluster.listen-address=",
+            f"--storage.path={tmp_path}/alerts", *arguments_in(folder / "alertmanager.env"),
             log=tmp_path / "alertmanager.log"))
         wait_for(lambda: fetch("http://127.0.0.1:9093/api/v2/status"), "Alertmanager")
         stack.enter_context(daemon(
             "prometheus", f"--config.file={config}", f"--storage.tsdb.path={tmp_path}/series",
-            log=tmp_path / "prometheus.log"))
+            *arguments_in(folder / "prometheus.env"), log=tmp_path / "prometheus.log"))
         yield node
 
 
@@ -151,10 +156,9 @@ def test_a_real_node_exporter_has_our_names_and_an_xid_reaches_alertmanager(rail
     made_up_adapter(tmp_path / "sys")
     run("mount", "-t", "tmpfs", "tmpfs", "/mnt")
     run("mount", "--mkdir", "-t", "tmpfs", "-o", "size=1M", "tmpfs", MOUNT)
-    setting = shlex.split((folder / "node-exporter.env").read_text(), comments=True)[0]
     run("ip", "link", "add", "eth0", "type", "veth", "peer", "name", "eth1")
     readings = 'DCGM_FI_DEV_XID_ERRORS{gpu="3",UUID="GPU-1",device="nvidia3",Hostname="x"} 79\n'
-    with daemon("prometheus-node-exporter", *setting.removeprefix("ARGS=").split(),
+    with daemon("prometheus-node-exporter", *arguments_in(folder / "node-exporter.env"),
                 f"--path.sysfs={tmp_path}/sys", log=tmp_path / "exporter.log"), \
             exporter(9400, readings), live(folder, tmp_path) as node:
         assert summary_of("GpuXidFatal") == f"GPU 3 of {node} reported Xid 79."

@@ -135,7 +135,7 @@ def test_the_acceptance_job_gathers_its_folder_past_failures(cluster, folder, tm
         ibqueryerrors="echo errors; exit 1",
         dcgmi=f'sleep 1; {echo}; [[ $(hostname) != gpu003 ]] || echo \'"status" : "Fail"\'')
     job = cluster.submit("acceptance.sbatch", PATH=path, TOOL_PATH="/nonexistent", IO_JOBS=2,
-                         IO_FILE_MIB=4, IO_SECONDS=1, BURN_IN_S=4, BURN_IN_ROUND_S=1)
+                         IO_FILE_MIB=4, IO_TIME_S=1, BURN_IN_S=4, BURN_IN_ROUND_S=1)
     assert cluster.wait(job)["JobState"] == "FAILED"
 
     results = folder / f"acceptance-{job}"
@@ -170,12 +170,12 @@ def test_the_acceptance_job_gathers_its_folder_past_failures(cluster, folder, tm
         assert sorted(text(f"collectives/{name}-{collective}.log").splitlines()) == \
             sorted(f"{node} {line}" for node in nodes * 2)
 
-    for node, neighbour in zip(cluster.nodes, cluster.nodes[1:] + cluster.nodes[:1]):
-        ran(f"node-{node}", "all_reduce", 1 << 30, node)
-        ran(f"pair-{node}-{neighbour}", "all_reduce", 1 << 30, node, neighbour)
-    ran("cluster", "all_reduce", 8 << 30, "gpu001", "gpu002")
-    ran("cluster", "all_gather", 8 << 30, "gpu001", "gpu002")
-    assert len(list((results / "collectives").iterdir())) == 10
+    for collective in "all_reduce", "all_gather":
+        for node, neighbour in zip(cluster.nodes, cluster.nodes[1:] + cluster.nodes[:1]):
+            ran(f"node-{node}", collective, 1 << 30, node)
+            ran(f"pair-{node}-{neighbour}", collective, 1 << 30, node, neighbour)
+        ran("cluster", collective, 8 << 30, "gpu001", "gpu002")
+    assert len(list((results / "collectives").iterdir())) == 18
 
 
 NCCL_STAND_IN = """
@@ -196,12 +196,12 @@ def test_verify_names_the_slow_node_in_the_acceptance_jobs_folder(cluster, folde
                   '"${0##*/}" "$@"')
     path = stand_ins(tmp_path, all_reduce_perf=collective, all_gather_perf=collective)
     job = cluster.submit("acceptance.sbatch", PATH=path, TOOL_PATH="/nonexistent", IO_JOBS=2,
-                         IO_FILE_MIB=4, IO_SECONDS=1, BURN_IN_S=0)
+                         IO_FILE_MIB=4, IO_TIME_S=1, BURN_IN_S=0)
     cluster.wait(job)
     result = module_railyard.json("verify", "design.json", folder / f"acceptance-{job}", code=4)
     checks = {check["name"]: check["summary"] for check in result["checks"]}
-    assert checks["collectives"].startswith("10 runs on 4 nodes")
-    assert checks["storage"] == "16 results"  # of real fio, whose speed here means nothing
+    assert checks["collectives"].startswith("18 runs on 4 nodes")
+    assert checks["storage"].startswith("16 results")  # of real fio, whose speed means nothing
     assert [(node["name"], node["checks"]["collectives"]) for node in result["nodes"]
             if node["checks"]["collectives"] != "pass"] == [("gpu003", "fail")]
     assert all(node["checks"]["storage"] != "missing" for node in result["nodes"])

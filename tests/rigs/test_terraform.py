@@ -5,7 +5,6 @@ import json
 import re
 import runpy
 import sys
-from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -21,7 +20,7 @@ SITE = {
     "peering_cidr": "192.168.255.0/30", "router_ip": "192.168.255.9",
     "oracle_tunnel_ips": ["192.168.255.17", "192.168.255.18"],
 }
-PROGRAM = b"#!/bin/sh\n"
+PACKAGE = b"#!/bin/sh\n"
 LINK = {"gbps": 10, "networks": ["10.50.0.0/16"]}
 
 
@@ -33,7 +32,7 @@ def h100(module_railyard):
                    "alert_email": "ops@example.com"},
         "security": {"admin_networks": ["203.0.113.0/24"]},
     })
-    (folder / "railyard").write_bytes(PROGRAM)
+    (folder / "railyard.deb").write_bytes(PACKAGE)
     return folder, design, tofu.plan(folder)
 
 
@@ -97,7 +96,8 @@ def test_the_ports_of_slurm_conf_are_open(h100):
 
 def test_files_and_tags_arrive_unchanged(h100):
     folder, _, planned = h100
-    shipped = filter(Path.is_file, [*folder.glob("node/**/*"), *folder.glob("slurm/**/*")])
+    shipped = [path for name in ("node", "slurm", "monitoring")
+               for path in (folder / name).rglob("*") if path.is_file()]
     expected = {str(path.relative_to(folder)): path.read_text() for path in shipped}
     assert bundle_of(planned)["files"] == expected
     [launch] = launches(planned)
@@ -134,7 +134,7 @@ def test_a_node_boots_from_the_planned_files(h100, tmp_path, monkeypatch):
     assert f"{host.root}/mnt/{ODD}" in host.lines("mounts") and "slurmd" in host.lines("active")
     assert "BUCKET_REGION=us-ashburn-1\n" in (home / "node/site.env").read_text()
     assert (home / "munge.base64").stat().st_mode & 0o777 == 0o600
-    assert (host.root / "usr/local/bin/railyard").read_bytes() == PROGRAM
+    assert (host.root / "bin/railyard").read_bytes() == PACKAGE
     assert "railyard-agent" in host.lines("active")
     options = (host.root / "etc/railyard/agent.env").read_text()
     assert "--oci-compartment " + tofu.ACCOUNT["compartment_id"] in options
@@ -218,14 +218,15 @@ def test_gb200_racks_with_file_storage_and_a_private_link(railyard):
     [circuit] = resources(planned, "core_virtual_circuit")
     [ipsec] = resources(planned, "core_ipsec")
     assert circuit["bandwidth_shape_name"] == "10 Gbps" and len(ipsec["tunnel_configuration"]) == 2
-    idle = resources(planned, "monitoring_alarm")[0]
+    idle, silent = resources(planned, "monitoring_alarm")  # it has no agents
     assert idle["query"] == "GpuUtilization[3h].grouping().max() < 5"
     assert idle["pending_duration"] == "PT60M"
 
 
 def test_a_single_node(railyard):
     folder, _ = railyard.emit("terraform", {"cluster": {**H100, "nodes": 1}})
-    planned = tofu.plan(folder)
+    planned = tofu.plan(folder, monthly_budget=None)
+    assert not resources(planned, "budget_budget")
     hosts = resources(planned, "core_instance")
     assert [host["create_vnic_details"][0]["hostname_label"] for host in hosts] == [
         "controller", "gpu001"
@@ -233,6 +234,25 @@ def test_a_single_node(railyard):
     assert not launches(planned) and not resources(planned, "core_cluster_network")
     [bastion] = resources(planned, "bastion_bastion")
     assert bastion["client_cidr_block_allow_list"] == ["172.16.0.0/16"]
+
+
+def test_a_plan_in_another_region_is_refused(h100):
+    text = 'mock_provider "oci" {}\n'
+    for run, domain, failures in [("here", "test:US-ASHBURN-AD-1", ""),
+                                  ("elsewhere", "TEST:PHX-AD-1", "oci_core_vcn.cluster")]:
+        domains = json.dumps([{"name": domain, "id": "", "compartment_id": ""}])
+        text += f"""run "{run}" {{
+          command = plan
+          override_data {{
+            target = data.oci_identity_availability_domains.here
+            values = {{ availability_domains = {domains} }}
+          }}
+          expect_failures = [{failures}]
+        }}
+        """
+    (h100[0] / ".region").mkdir()
+    (h100[0] / ".region/region.tftest.hcl").write_text(text)
+    assert tofu.run_tests(h100[0], "-test-directory=.region")[-1]["test_summary"]["passed"] == 2
 
 
 # The first variable of each is the one that must be refused.

@@ -11,10 +11,10 @@ mkdir -p "$RESULTS/$node"
 fio=(fio --output-format=json --eta=never --group_reporting --ioengine=libaio --direct=1 --bs=1M
   --iodepth=16 --fallocate=none --refill_buffers "--numjobs=$IO_JOBS" "--size=${IO_FILE_MIB}M"
   "--filename_format=$SLURMD_NODENAME.\$jobnum")
-timed=(--time_based "--runtime=$IO_SECONDS" "--ramp_time=$((IO_SECONDS / 6))")
+timed=(--time_based "--runtime=$IO_TIME_S" "--ramp_time=$((IO_TIME_S / 6))")
 
 describe() {
-  if [[ $GPU_MAKER == amd ]]; then
+  if [[ $GPU_VENDOR == amd ]]; then
     record "$node/amd-smi.json" "$STEP_LIMIT_S" amd-smi static --json
     record "$node/amd-smi-metric.json" "$STEP_LIMIT_S" amd-smi metric --json
     record "$node/amd-smi-topology.json" "$STEP_LIMIT_S" amd-smi topology --json
@@ -53,7 +53,7 @@ drives() {
   # -x 0 is GPUDirect; -I 1 writes the files, and -I 0 reads them.
   # shellcheck disable=SC2016  # for the inner shell
   in_new_folder "$GDS_PATH" "$node/gdsio.txt" record "$node/gdsio.txt" "$STEP_LIMIT_S" \
-    bash -c 'gdsio "${@:2}" -I 1 && gdsio "${@:2}" -I 0 -T "$1"' gdsio "$IO_SECONDS" \
+    bash -c 'gdsio "${@:2}" -I 1 && gdsio "${@:2}" -I 0 -T "$1"' gdsio "$IO_TIME_S" \
     -D . -d 0 -x 0 -i 1M -w "$IO_JOBS" -s "${IO_FILE_MIB}M"
 }
 
@@ -70,7 +70,7 @@ on_file_system() {
 # that failed, if any did.
 burn_in() {
   local left seconds rounds=0 report=$node/dcgmi-diag.json
-  if [[ $GPU_MAKER == amd ]]; then
+  if [[ $GPU_VENDOR == amd ]]; then
     note "$node/burn-in.txt" "not run: burn AMD GPUs in with the ROCm Validation Suite"
     return
   fi

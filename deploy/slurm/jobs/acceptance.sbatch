@@ -66,6 +66,12 @@ collective() {
     --kill-on-bad-exit=1 "$tool" -b "$bytes" -e "$bytes" -f 2 -g 1
 }
 
+# both NAME BYTES HOST...: the two collectives for which the design has floors.
+both() {
+  collective "$1" all_reduce "${@:2}"
+  collective "$1" all_gather "${@:2}"
+}
+
 in_background() {
   while (($(jobs -pr | wc -l) >= TESTS_AT_ONCE)); do wait -n; done
   "$@" &
@@ -79,7 +85,7 @@ pairs() {
   for ((first = 0; first <= last; first++)); do
     (((count % 2 && first == count - 1 ? 2 : first % 2) == round)) || continue
     a=${ring[first]} b=${ring[(first + 1) % count]}
-    in_background collective "pair-$a-$b" all_reduce "$PAIR_BYTES" "$a" "$b"
+    in_background both "pair-$a-$b" "$PAIR_BYTES" "$a" "$b"
   done
 }
 
@@ -88,7 +94,7 @@ collectives() {
   say "collectives"
   if ((NODE_BYTES)); then
     for host in "${hosts[@]}"; do
-      in_background collective "node-$host" all_reduce "$NODE_BYTES" "$host"
+      in_background both "node-$host" "$NODE_BYTES" "$host"
     done
     wait
   fi
@@ -103,8 +109,7 @@ collectives() {
   done
   drop_lost_nodes
   ((CLUSTER_BYTES && ${#hosts[@]} > 1)) || return
-  collective cluster all_reduce "$CLUSTER_BYTES" "${hosts[@]:0:CLUSTER_NODES}"
-  collective cluster all_gather "$CLUSTER_BYTES" "${hosts[@]:0:CLUSTER_NODES}"
+  both cluster "$CLUSTER_BYTES" "${hosts[@]:0:CLUSTER_NODES}"
 }
 
 # The files are written whole first, so that the timed passes start together and read no holes.
@@ -143,7 +148,7 @@ if ((BURN_IN_S > 0)); then
   summarise
 fi
 
-say "done; next: railyard verify DESIGN $RESULTS"
+say "done; next: railyard verify DESIGN $RESULTS --require all"
 if grep -v $'\tok$' "$RESULTS/steps.tsv"; then
   say "the steps above did not succeed; logs/ has what their tools said"
   exit 1

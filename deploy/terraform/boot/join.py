@@ -88,13 +88,14 @@ def unpack(home: Path, bundle: dict[str, Any], name: str) -> None:
     write(home / "node/site.env", "".join(lines).encode(), 0o644)
 
 
-def fetch_program(store: Any, host: dict[str, str], digest: str, path: Path) -> None:
+def fetch_package(store: Any, host: dict[str, str], digest: str, path: Path) -> None:
     if path.exists() and hashlib.sha256(path.read_bytes()).hexdigest() == digest:
         return
-    content = store.get_object(host["namespace"], host["bucket"], f"railyard-{digest}").data.content
+    reply = store.get_object(host["namespace"], host["bucket"], f"railyard-{digest}.deb")
+    content = reply.data.content
     if hashlib.sha256(content).hexdigest() != digest:
-        sys.exit("error: railyard did not arrive whole")
-    write(path, content, 0o755)
+        sys.exit("error: railyard.deb did not arrive whole")
+    write(path, content, 0o644)
 
 
 def munge_key(secrets: Any, secret_id: str) -> bytes:
@@ -148,8 +149,8 @@ def main(home: Path) -> None:
         name = take_name(network, bundle["subnet_id"], own_interface()["vnicId"], names)
     set_firewall(bundle["vcn_cidr"])
     unpack(home, bundle, name)
-    if bundle["program_sha256"]:
-        fetch_program(store, host, bundle["program_sha256"], home / "railyard")
+    if bundle["package_sha256"]:
+        fetch_package(store, host, bundle["package_sha256"], home / "railyard.deb")
     write(home / "munge.base64", munge_key(secrets, bundle["munge_secret_id"]), 0o600)
     subprocess.run([home / "node/setup.sh", host["role"], name], check=True)
     if host["role"] == "controller":

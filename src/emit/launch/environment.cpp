@@ -4,6 +4,7 @@
 #include "cluster/fabric/roce.h"
 #include "design/deployment.h"
 #include "emit/launch/recipe.h"
+#include "emit/nodes.h"
 
 namespace railyard {
 namespace {
@@ -35,7 +36,7 @@ void add_verbs(const Design& design, const Deployment& deployment, Settings& set
   if (network.kind == NetworkKind::kRoce && equipment.owned()) {
     settings.push_back({"NCCL_IB_TC", std::to_string(kRoceTrafficClass),
                         "The DSCP that the switches keep lossless, with ECN."});
-  } else if (network.kind == NetworkKind::kRoce && design.cluster.hosting == "oci") {
+  } else if (network.kind == NetworkKind::kRoce && is_rented_from_oci(design)) {
     add_oci_roce(design.cluster.offer, settings);
   }
   if (equipment.owned() && network.islands() > 1) {
@@ -87,11 +88,13 @@ std::vector<Setting> job_environment(const Design& design, const Deployment& dep
   if (const std::string& name = design.spec.deploy.socket_interface; !name.empty()) {
     settings.push_back({"NCCL_SOCKET_IFNAME", "=" + name, "Exactly this interface, for sockets."});
     settings.push_back({"GLOO_SOCKET_IFNAME", name, "The same for PyTorch's CPU collectives."});
+  } else if (is_rented_from_oci(design) && design.cluster.nodes > 1) {
+    settings.push_back({"NCCL_SOCKET_IFNAME", "^rdma,ib,lo,docker",
+                        "Sockets must use the VCN: the hosts' firewall admits no other network."});
   }
-  const NodeShape& shape = design.resolved.equipment.shape();
   if (design.cluster.nodes > 1) {
     add_network(design, deployment, settings);
-    if (shape.scale_up_domain > shape.gpus) {
+    if (nodes_per_rack(design) > 1) {
       settings.push_back({"NCCL_MNNVL_ENABLE", "1",
                           "NVLink between nodes: fail without IMEX, and do not just run slowly."});
       settings.push_back({"NCCL_CUMEM_ENABLE", "1", "NVLink between nodes needs this allocator."});

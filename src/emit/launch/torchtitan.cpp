@@ -20,23 +20,25 @@ constexpr const char* kConfigFile = "torchtitan.toml";
 struct Flavor {
   std::string_view name;
   std::string_view flavor;
-  std::array<int, 4> sizes;  // layers, hidden, vocabulary, experts
+  // Layers, hidden, vocabulary, experts, the width of an MLP or an expert, heads, and key and value
+  // heads (0 with latent attention).
+  std::array<int, 7> sizes;
 };
 
 constexpr auto kFlavors = std::to_array<Flavor>({
-    {"llama3", "8B", {32, 4096, 128256, 0}},
-    {"llama3", "70B", {80, 8192, 128256, 0}},
-    {"llama3", "405B", {126, 16384, 128256, 0}},
-    {"llama4", "17bx16e", {48, 5120, 202048, 16}},
-    {"llama4", "17bx128e", {48, 5120, 202048, 128}},
-    {"deepseek_v3", "236B", {60, 5120, 102400, 160}},
-    {"deepseek_v3", "671B", {61, 7168, 129280, 256}},
-    {"qwen3", "8B", {36, 4096, 151936, 0}},
-    {"qwen3", "32B", {64, 5120, 151936, 0}},
-    {"qwen3", "30B-A3B", {48, 2048, 151936, 128}},
-    {"qwen3", "235B-A22B", {94, 4096, 151936, 128}},
-    {"gpt_oss", "20b", {24, 2880, 201088, 32}},
-    {"gpt_oss", "120b", {36, 2880, 201088, 128}},
+    {"llama3", "8B", {32, 4096, 128256, 0, 14336, 32, 8}},
+    {"llama3", "70B", {80, 8192, 128256, 0, 28672, 64, 8}},
+    {"llama3", "405B", {126, 16384, 128256, 0, 53248, 128, 8}},
+    {"llama4", "17bx16e", {48, 5120, 202048, 16, 8192, 40, 8}},
+    {"llama4", "17bx128e", {48, 5120, 202048, 128, 8192, 40, 8}},
+    {"deepseek_v3", "236B", {60, 5120, 102400, 160, 1536, 128, 0}},
+    {"deepseek_v3", "671B", {61, 7168, 129280, 256, 2048, 128, 0}},
+    {"qwen3", "8B", {36, 4096, 151936, 0, 12288, 32, 8}},
+    {"qwen3", "32B", {64, 5120, 151936, 0, 25600, 64, 8}},
+    {"qwen3", "30B-A3B", {48, 2048, 151936, 128, 768, 32, 4}},
+    {"qwen3", "235B-A22B", {94, 4096, 151936, 128, 1536, 64, 4}},
+    {"gpt_oss", "20b", {24, 2880, 201088, 32, 2880, 64, 8}},
+    {"gpt_oss", "120b", {36, 2880, 201088, 128, 2880, 64, 8}},
 });
 
 class Toml {
@@ -84,7 +86,10 @@ std::vector<std::string> unlike_llama(const ModelShape& model) {
 
 // Any other shape becomes one more flavor of its Llama.
 Flavor choose_flavor(const ModelShape& model, Launch& launch) {
-  const std::array sizes{model.layers, model.hidden, model.vocab, model.experts};
+  const int width = model.expert_layers > 0 ? model.expert_ffn_hidden : model.ffn_hidden;
+  const int kv_heads = model.latent ? 0 : model.kv_heads;
+  const std::array sizes{model.layers, model.hidden, model.vocab, model.experts,
+                         width,        model.heads,  kv_heads};
   const auto* const shipped = std::ranges::find(kFlavors, sizes, &Flavor::sizes);
   if (shipped != kFlavors.end()) return *shipped;
   const Value shape = Value::map({{"dim", model.hidden},
@@ -246,8 +251,9 @@ Launch torchtitan_launch(const Design& design, const Deployment& deployment) {
   launch.program = {"-m", "torchtitan.train"};
   launch.arguments = {"--job.config_file", kConfigFile};
   launch.notes.push_back(fmt::format(
-      "The keys of `{}` were checked against the source of torchtitan 0.2, and have not been run "
-      "on a GPU. Later releases read no TOML. Lines marked **placeholder** are what the design "
+      "Install `torchtitan>=0.2,<0.3`: earlier releases have other keys, and later ones read no "
+      "TOML. The keys of `{}` were checked against its `JobConfig`, and have not been run on a "
+      "GPU. Lines marked **placeholder** are what the design "
       "does not know; an option in `deploy.program`, such as `--optimizer.lr`, overrides its line.",
       kConfigFile));
   note_limits(work, launch.notes);

@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "base/arithmetic.h"
 #include "base/text.h"
 #include "design/design.h"
+#include "emit/nodes.h"
 #include "emit/static_files.h"
 
 namespace railyard {
@@ -222,18 +222,14 @@ Value gpu_node_selector(const Design& design) {
 }
 
 KubernetesJob kubernetes_job(const Design& design) {
-  const NodeShape& shape = design.resolved.equipment.shape();
-  const int gpus = design.work ? design.work->layout.gpus() : design.cluster.gpus;
+  const JobSpread spread = job_spread(design);
   KubernetesJob job;
   job.deployment = deployment_of(design);
   // With a prefix, a design named `default` or `kube-system` cannot take over that namespace.
   job.name_space = "train-" + job.deployment.name;
-  job.pods = ceil_div(gpus, shape.gpus);
-  while (gpus % job.pods != 0) ++job.pods;
-  job.gpus_per_pod = gpus / job.pods;
-  if (job.pods > 1 && shape.scale_up_domain > shape.gpus) {
-    job.domain_pods = shape.scale_up_domain / shape.gpus;
-  }
+  job.pods = spread.nodes;
+  job.gpus_per_pod = spread.gpus_per_node;
+  if (job.pods > 1 && nodes_per_rack(design) > 1) job.domain_pods = nodes_per_rack(design);
   job.site = kubernetes_site(design, job.pods);
   job.launch = design.work ? launch_of(design, job.deployment) : check_launch(design);
   if (design.work) {

@@ -5,6 +5,7 @@
 #include "base/format.h"
 #include "base/text.h"
 #include "design/design.h"
+#include "design/metric_names.h"
 #include "emit/markdown.h"
 #include "emit/targets/kubernetes/checkpoint_pods.h"
 #include "emit/targets/kubernetes/daemon_set.h"
@@ -152,12 +153,14 @@ std::string readme(const Design& design, const KubernetesJob& job, bool labels_n
       "{0} logs -f -l batch.kubernetes.io/job-completion-index={2}\n```\n\n"
       "A Job cannot be changed, so run `{0} delete job {1}` before applying another.\n\n"
       "## The agent\n\nThe job does not need it. It watches each GPU node for idleness, hangs and "
-      "faults, and serves\nmetrics on the node's port 9410. In `agent/daemon-set.yaml`, name an "
-      "image "
-      "of yours that has\n`railyard` (and for AMD, `amd-smi`), and add `runtimeClassName` if the "
-      "GPUs' runtime is not the\ndefault. Then run `kubectl apply -k agent --server-side`.\n\n"
+      "faults, and serves\nmetrics on the node's port {4}. Build an image that has railyard (and "
+      "for AMD, `amd-smi`), from\na package that was built on the image's release:\n\n"
+      "```dockerfile\nFROM debian:12\nCOPY railyard.deb /tmp/\n"
+      "RUN apt-get update && apt-get install -y /tmp/railyard.deb rclone\n```\n\n"
+      "Name it in `agent/daemon-set.yaml`, and add `runtimeClassName` if the GPUs' runtime is not "
+      "the\ndefault. Then run `kubectl apply -k agent --server-side`.\n\n"
       "## Notes\n\n{3}\n",
-      kubectl, name, job.pods - 1, bullets(notes(design, job)));
+      kubectl, name, job.pods - 1, bullets(notes(design, job)), kAgentPort);
   return text + checkpoint_steps(design, job) +
          "railyard's tests give manifests like these to a real API server, Job controller and "
          "scheduler with made-up nodes, and run the pods' command on CPUs. They have never met a "

@@ -5,6 +5,7 @@
 #include "base/format.h"
 #include "design/deployment.h"
 #include "design/design.h"
+#include "emit/nodes.h"
 #include "emit/static_files.h"
 #include "emit/targets/machines/node_files.h"
 #include "emit/targets/targets.h"
@@ -20,6 +21,7 @@ Value group_of(const std::vector<std::string>& names) {
 
 std::string inventory(const Design& design, const Deployment& deployment) {
   const Value variables = Value::map({{"railyard_home", "/opt/railyard"},
+                                      {"railyard_package", "railyard.deb"},
                                       {"railyard_shared_source", design.spec.deploy.shared_source},
                                       {"railyard_scratch_drives", Value::list()}});
   const Value groups = Value::map({{"slurm_controller", group_of({deployment.controller})},

@@ -1,16 +1,13 @@
 #include "emit/targets/machines/node_files.h"
 
-#include <algorithm>
-#include <filesystem>
-
 #include <fmt/core.h>
 
 #include "base/document/json.h"
 #include "design/deployment.h"
 #include "design/design_file.h"
+#include "emit/nodes.h"
 #include "emit/shell.h"
 #include "emit/static_files.h"
-#include "emit/targets/monitoring/exporters.h"
 #include "emit/targets/targets.h"
 
 namespace railyard {
@@ -45,13 +42,6 @@ std::string gpu_variables(const Design& design) {
          shell_variable("DCGM_VERSION", kDcgm) + shell_variable("NVLINK", nvlink_of(design));
 }
 
-// As the kernel spells it, so that its line in fstab is found again.
-std::string mount_point(const std::string& path) {
-  std::string plain = std::filesystem::path(path).lexically_normal().string();
-  if (plain.size() > 1 && plain.ends_with('/')) plain.pop_back();
-  return plain;
-}
-
 std::string node_env(const Design& design, const Deployment& deployment) {
   const DeployOptions& options = design.spec.deploy;
   const NetworkKind network = design.networks.compute.kind;
@@ -67,7 +57,8 @@ std::string node_env(const Design& design, const Deployment& deployment) {
                         std::to_string(design.resolved.equipment.shape().nvme_drives)) +
          shell_variable("SCRATCH_PATH", mount_point(options.scratch_path)) +
          shell_variable("SHARED_PATH", mount_point(options.shared_path)) +
-         flag("NEEDS_SHARED", shares) + shell_variable("SLURM_VERSION", options.slurm_version);
+         flag("NEEDS_SHARED", shares) + shell_variable("SLURM_VERSION", options.slurm_version) +
+         flag("RUN_PROMETHEUS", true);
 }
 
 // A line of names for each rack.
@@ -81,36 +72,20 @@ std::string racks(const std::vector<std::string>& nodes, size_t each) {
 
 }  // namespace
 
-int nodes_per_rack(const Design& design) {
-  const NodeShape& shape = design.resolved.equipment.shape();
-  return std::max(1, shape.scale_up_domain / shape.gpus);
-}
-
-bool is_rented_from_oci(const Design& design) {
-  const std::optional<Offer>& offer = design.resolved.equipment.offer;
-  return offer && offer->provider == "oci";
-}
-
-std::string_view oci_placement(const Design& design) {
-  if (nodes_per_rack(design) > 1) return "gpu-memory-clusters";
-  const NetworkKind kind = design.networks.compute.kind;
-  const bool rdma = kind == NetworkKind::kRoce || kind == NetworkKind::kInfiniband;
-  const int nodes = design.cluster.nodes + design.cluster.spare_nodes;
-  return rdma && nodes > 1 ? "cluster-network" : "instances";
-}
-
 Emission node_files(const Design& design, const Deployment& deployment) {
-  Emission files = emit_slurm(design);
-  if (!files) return files;
-  for (EmittedFile& file : *files) file.path.insert(0, "slurm/");
-  for (EmittedFile& file : static_files("node", "node/")) files->push_back(std::move(file));
-  files->push_back({"node/node.env", node_env(design, deployment)});
-  files->push_back({"node/design.json", write_json(design_to_value(design))});
-  for (const EmittedFile& file : exporter_files(design)) {
-    files->push_back({"node/" + file.path, file.content});
+  std::vector<EmittedFile> files = static_files("node", "node/");
+  for (const Target& target : {Target{"slurm", emit_slurm}, {"monitoring", emit_monitoring}}) {
+    Emission own = target.emit(design);
+    if (!own) return own;
+    for (EmittedFile& file : *own) {
+      file.path = fmt::format("{}/{}", target.name, file.path);
+      files.push_back(std::move(file));
+    }
   }
+  files.push_back({"node/node.env", node_env(design, deployment)});
+  files.push_back({"node/design.json", write_json(design_to_value(design))});
   if (const int each = nodes_per_rack(design); each > 1) {
-    files->push_back({"node/racks.txt", racks(deployment.nodes, each)});
+    files.push_back({"node/racks.txt", racks(deployment.nodes, each)});
   }
   return files;
 }

@@ -12,6 +12,7 @@
 #include "design/design.h"
 #include "design/metric_names.h"
 #include "emit/markdown.h"
+#include "emit/nodes.h"
 #include "emit/static_files.h"
 #include "emit/targets/machines/node_files.h"
 #include "emit/targets/targets.h"
@@ -156,15 +157,14 @@ std::string about(const Design& design, const Deployment& deployment, std::strin
   }
   if (storage.empty()) {
     text +=
-        "\nThere is no shared file system. The shared path is on the node's own drives, so log in "
-        "to\n"
-        "the node to submit jobs, and copy checkpoints to the bucket.\n";
+        "\nThere is no shared file system. The shared path is on the node's own drives, so log in\n"
+        "to the node to submit jobs, and copy checkpoints to the bucket.\n";
   }
   if (design.spec.security.private_link) {
     text +=
-        "\nThe private link needs `private_link_site`, even for `tofu test`. After the apply, "
-        "take\n"
-        "each tunnel's secret from OCI's console, choose IKEv2 there, and set up your router.\n";
+        "\nThe private link needs `private_link_site`, even for `tofu test`. After the apply,\n"
+        "take each tunnel's secret from OCI's console, choose IKEv2 there, and set up your\n"
+        "router.\n";
   }
   return text;
 }

@@ -7,7 +7,8 @@
 #include "base/text.h"
 #include "design/metric_names.h"
 #include "emit/markdown.h"
-#include "emit/targets/monitoring/exporters.h"
+#include "emit/nodes.h"
+#include "emit/static_files.h"
 #include "emit/targets/monitoring/reclaim_files.h"
 #include "emit/targets/monitoring/watch.h"
 #include "emit/targets/targets.h"
@@ -123,6 +124,12 @@ Value alertmanager(const Design& design, const Deployment& deployment) {
   return config;
 }
 
+std::string dcgm_counters(GpuGeneration generation) {
+  const bool fifth = generation == GpuGeneration::kBlackwell;
+  return static_text("monitoring/dcgm-counters.csv") +
+         static_text(fifth ? "monitoring/dcgm-nvlink5.csv" : "monitoring/dcgm-nvlink.csv");
+}
+
 std::string exporter_steps(const Design& design) {
   std::string steps =
       "install -m 644 node-exporter.env /etc/default/prometheus-node-exporter\n"
@@ -133,18 +140,29 @@ std::string exporter_steps(const Design& design) {
           : "install -D -m 644 dcgm-counters.csv /etc/dcgm-exporter/default-counters.csv\n"
             "systemctl restart nvidia-dcgm-exporter    # or: dcgm-exporter -f dcgm-counters.csv\n";
   return steps +
-         "# With railyard in /usr/local/bin, and the design at /etc/railyard/design.json:\n"
+         "# With railyard installed, and the design at /etc/railyard/design.json:\n"
          "useradd --system railyard\n"
          "install -m 644 railyard-agent.service /etc/systemd/system/\n"
          "systemctl enable --now railyard-agent\n";
 }
 
+std::string_view delivery_note(const Design& design) {
+  if (is_rented_from_oci(design)) {
+    return "**Alerts reach nobody yet.** The Terraform module lets hosts call out only on ports 80 "
+           "and 443, so no mail leaves. Give the receivers `page` and `ticket` in "
+           "`alertmanager.yml` a Slack, PagerDuty or other webhook. OCI itself mails the module's "
+           "own alarms.";
+  }
+  if (design.spec.deploy.alert_email.empty()) {
+    return "**Alerts reach nobody yet.** Set `deploy.alert_email`, or fill in the receivers `page` "
+           "and `ticket` in `alertmanager.yml`.";
+  }
+  return "**Mail needs a mail server on the controller**, at `localhost:25`. railyard installs "
+         "none.";
+}
+
 std::vector<std::string> gaps(const Design& design, const Deployment& deployment) {
-  std::vector<std::string> items;
-  items.emplace_back(design.spec.deploy.alert_email.empty()
-                         ? "**Alerts reach nobody yet.** Set `deploy.alert_email`, or fill in the "
-                           "receivers `page` and `ticket` in `alertmanager.yml`."
-                         : "Mail goes through a mail server on the controller, at `localhost:25`.");
+  std::vector<std::string> items{std::string(delivery_note(design))};
   items.push_back(fmt::format(
       "Without railyard's agent on the nodes, the group `agent` is silent{}.",
       design.work ? ", and so is `JobSlow`, which watches the job named `" + deployment.name + "`"
@@ -185,19 +203,24 @@ std::string readme(const Design& design, const Deployment& deployment,
     }
   }
   return fmt::format(
-      "# Monitoring {}\n\nThe `hosts` and `terraform` targets set up the nodes. Otherwise, as root "
-      "on every node, "
-      "with the exporters installed:\n\n```\n{}```\n\n"
+      "# Monitoring {}\n\n## Notes\n\n- {}\n"
+      "- Prometheus and Alertmanager listen on the controller alone, on ports 9090 and 9093. Reach "
+      "them with `ssh -L`.\n- Grafana is yours to install; import `dashboard.json` into it.\n\n"
+      "## Installing by hand\n\nThe `terraform` and `hosts` targets do all of this section, from "
+      "their own copy of this folder. Otherwise, as root on every node, with the exporters "
+      "installed:\n\n```\n{}```\n\n"
       "As root on `{}`, which must resolve the names in `nodes.yml`:\n\n```\n"
       "apt-get install prometheus prometheus-alertmanager\n"
       "promtool check config prometheus.yml && amtool check-config alertmanager.yml\n"
-      "install -m 644 prometheus.yml rules.yml nodes.yml alertmanager.yml /etc/prometheus/\n"
-      "systemctl restart prometheus prometheus-alertmanager\n```\n\n"
-      "Then import `dashboard.json` into Grafana.\n\n## Notes\n\n- {}\n\n## Alerts\n\n{}\n"
+      "install -m 644 prometheus.yml rules.yml nodes.yml /etc/prometheus/\n"
+      "install -m 600 -o prometheus alertmanager.yml /etc/prometheus/\n"
+      "install -m 644 prometheus.env /etc/default/prometheus\n"
+      "install -m 644 alertmanager.env /etc/default/prometheus-alertmanager\n"
+      "systemctl restart prometheus prometheus-alertmanager\n```\n{}\n## Alerts\n\n{}\n"
       "railyard's tests run rules like these in a real Prometheus and Alertmanager, on made-up "
       "readings. They have never met a GPU's exporter, an adapter or Grafana.\n",
-      deployment.name, exporter_steps(design), deployment.controller,
-      join(gaps(design, deployment), "\n- "), markdown_table(rows));
+      deployment.name, join(gaps(design, deployment), "\n- "), exporter_steps(design),
+      deployment.controller, reclaim_steps(design), markdown_table(rows));
 }
 
 }  // namespace
@@ -208,14 +231,19 @@ Emission emit_monitoring(const Design& design) {
                                       work_rules(design, deployment), agent_rules()};
   Value rules = Value::list();
   for (const RuleGroup& group : groups) rules.push(group.value());
-  std::vector<EmittedFile> files{
-      {"README.md", readme(design, deployment, groups) + reclaim_steps(design)},
-      {"prometheus.yml", write_yaml(prometheus(design, deployment))},
-      {"nodes.yml", write_yaml(targets(deployment))},
-      {"rules.yml", write_yaml(Value::map({{"groups", rules}}))},
-      {"alertmanager.yml", write_yaml(alertmanager(design, deployment))},
-      {"dashboard.json", write_json(dashboard(design, deployment))}};
-  for (EmittedFile& file : exporter_files(design)) files.push_back(std::move(file));
+  std::vector<EmittedFile> files{{"README.md", readme(design, deployment, groups)},
+                                 {"prometheus.yml", write_yaml(prometheus(design, deployment))},
+                                 {"nodes.yml", write_yaml(targets(deployment))},
+                                 {"rules.yml", write_yaml(Value::map({{"groups", rules}}))},
+                                 {"alertmanager.yml", write_yaml(alertmanager(design, deployment))},
+                                 {"dashboard.json", write_json(dashboard(design, deployment))}};
+  for (const std::string name :
+       {"prometheus.env", "alertmanager.env", "node-exporter.env", "railyard-agent.service"}) {
+    files.push_back({name, static_text("monitoring/" + name)});
+  }
+  if (const GpuGeneration generation = design.resolved.gpu.generation; !is_amd(generation)) {
+    files.push_back({"dcgm-counters.csv", dcgm_counters(generation)});
+  }
   add_reclaim_files(design, files);
   return files;
 }

@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "design/deployment.h"
 #include "design/design.h"
 #include "design/reclaiming.h"
+#include "emit/nodes.h"
 #include "emit/static_files.h"
-#include "emit/targets/machines/node_files.h"
 
 namespace railyard {
 namespace {
@@ -17,10 +18,22 @@ bool has_cluster_network(const Design& design) {
 std::string settings(const Design& design) {
   return fmt::format(
       "# More flags for `railyard reclaim`. Without --arm it only logs what it would do.\n"
-      "OPTIONS=\n#OPTIONS=--arm {}{}\n",
+      "{}OPTIONS=\n#OPTIONS=--arm {}{}\n",
+      has_cluster_network(design) ? "#RCLONE_CONFIG=/etc/railyard/rclone.conf\n" : "",
       has_cluster_network(design) ? "--cluster-network auto --oci-auth instance_principal"
                                   : "--command /usr/local/sbin/release-nodes",
       design.spec.deploy.archive.empty() ? " --archive REMOTE:BUCKET/workspace" : "");
+}
+
+std::string archive_step(const Design& design) {
+  if (!has_cluster_network(design) || !design.spec.deploy.archive.empty()) {
+    return "Give root's rclone the archive's remote, with `rclone config`.";
+  }
+  return fmt::format(
+      "To archive to the cluster's own bucket, uncomment `RCLONE_CONFIG` in "
+      "`/etc/railyard/reclaim.env`, and write `bucket:{}-data` for `REMOTE:BUCKET`. For another "
+      "place, give root's rclone a remote with `rclone config`.",
+      deployment_of(design).name);
 }
 
 }  // namespace
@@ -58,22 +71,23 @@ std::string reclaim_steps(const Design& design) {
       "\n## Giving an idle cluster back\n\n"
       "`{}` also goes to `railyard reclaim`. That needs railyard's agent on every node, and on the "
       "controller railyard and `/etc/railyard/design.json`. Without it, Alertmanager logs a failed "
-      "delivery and all else works. As root on the controller:\n\n```\n"
+      "delivery and all else works. The `terraform` and `hosts` targets install it. Otherwise, as "
+      "root on the controller:\n\n```\n"
       "apt-get install rclone\n"
       "cp -n reclaim.env /etc/railyard/\n"
       "install -m 644 railyard-reclaim.service /etc/systemd/system/\n"
       "systemctl enable --now railyard-reclaim\n```\n\n"
-      "**It starts unarmed**, and `journalctl -u railyard-reclaim` shows what it would have done. "
-      "Armed, it gives notice, waits 30 minutes, archives the shared file system and then "
-      "**gives the nodes up for good**, with all that is on their own drives. To arm it:\n\n"
+      "**At first it only logs** what it would have done, in `journalctl -u railyard-reclaim`. "
+      "With `--arm`, it gives notice, waits 30 minutes, archives the shared file system and then "
+      "**gives the nodes up for good**, with all that is on their own drives. To allow that:\n\n"
       "1. See that the receiver `page` reaches someone, since the notice goes there.\n"
-      "2. Give root's rclone the archive's remote, with `rclone config`.\n3. {}\n"
+      "2. {}\n3. {}\n"
       "4. Complete and uncomment the last line of `/etc/railyard/reclaim.env`, and restart the "
       "service.\n\n"
       "`railyard reclaim --hold REASON` keeps the cluster at any time.\n",
-      kClusterIdleAlert,
+      kClusterIdleAlert, archive_step(design),
       has_cluster_network(design)
-          ? "Apply the Terraform module with `allow_reclaim = true`."
+          ? "Set `allow_reclaim = true` in the Terraform module, and run both of its applies."
           : "Write `/usr/local/sbin/release-nodes`, a program that gives the nodes back.");
 }
 

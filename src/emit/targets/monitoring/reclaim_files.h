@@ -1,4 +1,4 @@
-// What puts `railyard reclaim` behind Alertmanager, unarmed.
+// What puts `railyard reclaim` behind Alertmanager, where at first it only logs.
 #pragma once
 
 #include <string>

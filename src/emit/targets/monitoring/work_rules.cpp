@@ -6,6 +6,7 @@
 
 #include "base/format.h"
 #include "design/metric_names.h"
+#include "emit/nodes.h"
 #include "emit/targets/monitoring/watch.h"
 
 namespace railyard {
@@ -121,9 +122,7 @@ void add_idleness(RuleGroup& rules, const Design& design, const Deployment& depl
 }  // namespace
 
 std::string shared_mount(const Design& design) {
-  std::string_view path = design.spec.deploy.shared_path;
-  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
-  return "mountpoint=" + promql_text(path);
+  return "mountpoint=" + promql_text(mount_point(design.spec.deploy.shared_path));
 }
 
 std::string planned_step(const Deployment& deployment) {

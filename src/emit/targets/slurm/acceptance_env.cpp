@@ -21,12 +21,12 @@ constexpr double kMostOfFileSystem = 0.1;  // that all nodes' files fill togethe
 constexpr std::string_view kValues =
     R"(# The values of acceptance.sbatch. Those written ${{NAME:-value}} yield to the environment.
 # shellcheck shell=bash disable=SC2016,SC2034
-GPU_MAKER={maker}
+GPU_VENDOR={vendor}
 GPUS_PER_NODE={gpus}
 NETWORK={network}
 
 # Searched after PATH. nccl-tests or rccl-tests must be built with MPI=1.
-TOOL_PATH=${{TOOL_PATH:-/usr/sbin:/opt/nccl-tests/build:/opt/rccl-tests/build:/opt/rocm/bin:/usr/local/cuda/gds/tools}}
+TOOL_PATH=${{TOOL_PATH:-/usr/sbin:/opt/nccl-tests/build:/opt/oci-hpc/nccl-test/build:/opt/rccl-tests/build:/opt/rocm/bin:/usr/local/cuda/gds/tools}}
 # One of `srun --mpi=list`, which their MPI understands.
 MPI=${{MPI:-pmix}}
 # dmesg, lldpctl and the fabric's tools need root: submit as root, or make this `sudo -n`.
@@ -45,7 +45,7 @@ TESTS_AT_ONCE=64
 # An empty path leaves a test out. Each node writes IO_JOBS files, and removes them.
 {scratch}{shared}{gds}IO_JOBS=${{IO_JOBS:-{io_jobs}}}
 IO_FILE_MIB=${{IO_FILE_MIB:-{io_file_mib}}}
-IO_SECONDS=${{IO_SECONDS:-60}}
+IO_TIME_S=${{IO_TIME_S:-60}}
 
 # 0 leaves burn-in out. A round is DCGM's long suite, with its stress test lengthened.
 BURN_IN_S=${{BURN_IN_S:-{burn_in_s}}}
@@ -95,7 +95,7 @@ std::string acceptance_env(const Design& design, const Deployment& deployment,
     groups.push_back(compress_hostlist(domain.hosts));
   }
   return fmt::format(
-      kValues, fmt::arg("maker", is_amd(design.resolved.gpu.generation) ? "amd" : "nvidia"),
+      kValues, fmt::arg("vendor", is_amd(design.resolved.gpu.generation) ? "amd" : "nvidia"),
       fmt::arg("gpus", equipment.shape().gpus),
       fmt::arg("network", name_of(design.networks.compute.kind)),
       fmt::arg("node_bytes", message_bytes(design.acceptance, Span::kNode)),

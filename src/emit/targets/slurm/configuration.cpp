@@ -21,7 +21,7 @@ constexpr double kMemoryForJobs = 0.9;
 constexpr int kLeastCoresPerGpu = 4;
 // A job's default time limit, over the mean length of its partition's longest kind of job.
 constexpr double kTimeAllowance = 2;
-// Slurm's default. The acceptance job takes two steps for each node, and a few more.
+// Slurm's default. The acceptance job takes four steps for each node, and a few more.
 constexpr int kUsualMostSteps = 40'000;
 
 // The paths are those of Debian's and Ubuntu's packages.
@@ -143,7 +143,7 @@ std::string backfill_line(const std::vector<Partition>& partitions) {
 std::string slurm_conf(const Design& design, const Deployment& deployment,
                        const SlurmTopology& topology) {
   const std::vector<Partition> partitions = partitions_of(design);
-  const size_t steps = 3 * deployment.nodes.size();
+  const size_t steps = 5 * deployment.nodes.size();
   return fmt::format(
       kSlurmConf, fmt::arg("name", deployment.name), fmt::arg("controller", deployment.controller),
       fmt::arg("controller_port", kSlurmControllerPort), fmt::arg("node_port", kSlurmNodePort),

@@ -13,6 +13,7 @@
 #include "cluster/fabric/graph.h"
 #include "design/deployment.h"
 #include "design/design.h"
+#include "emit/nodes.h"
 
 namespace railyard {
 namespace {
@@ -31,11 +32,6 @@ int release_of(std::string_view version) {
   return number(0) * 100 + number(1);
 }
 
-int domain_nodes(const Design& design) {
-  const NodeShape& shape = design.resolved.equipment.shape();
-  return std::max(1, shape.scale_up_domain / shape.gpus);
-}
-
 // The compute network's switches. A node is on the leaf of its first adapter alone, and a domain
 // takes the place of its nodes there.
 std::vector<FabricSwitch> switches_of(const Design& design, std::vector<FabricSwitch> domains) {
@@ -48,7 +44,7 @@ std::vector<FabricSwitch> switches_of(const Design& design, std::vector<FabricSw
     if (domains.empty()) {
       devices[link.upper.device].hosts.push_back(graph.devices[link.lower.device].name);
     } else {
-      domains[link.lower.device / domain_nodes(design)].parents.push_back(
+      domains[link.lower.device / nodes_per_rack(design)].parents.push_back(
           graph.devices[link.upper.device].name);
     }
   }
@@ -77,12 +73,13 @@ std::vector<FabricSwitch> domains_of(const std::vector<std::string>& nodes, int 
 std::string domain_summary(const Design& design, bool blocks, int first_with_blocks) {
   const std::string& version = design.spec.deploy.slurm_version;
   std::string text =
-      blocks ? fmt::format("Each NVLink domain of {} nodes is a block.", domain_nodes(design))
-             : fmt::format(
-                   "Each NVLink domain of {} nodes is a leaf of a tree, which Slurm prefers to "
-                   "keep a job within but does not have to. Blocks would hold it there, but these "
-                   "need Slurm {}.{:02}, and `deploy.slurm_version` is {}.",
-                   domain_nodes(design), first_with_blocks / 100, first_with_blocks % 100, version);
+      blocks
+          ? fmt::format("Each NVLink domain of {} nodes is a block.", nodes_per_rack(design))
+          : fmt::format(
+                "Each NVLink domain of {} nodes is a leaf of a tree, which Slurm prefers to "
+                "keep a job within but does not have to. Blocks would hold it there, but these "
+                "need Slurm {}.{:02}, and `deploy.slurm_version` is {}.",
+                nodes_per_rack(design), first_with_blocks / 100, first_with_blocks % 100, version);
   if (!design.resolved.equipment.owned()) {
     text +=
         " The provider decides which nodes share a domain. This assumes that they are "
@@ -142,7 +139,7 @@ int fewest_leaves(std::vector<int> leaves, int nodes) {
 
 SlurmTopology slurm_topology(const Design& design, const Deployment& deployment) {
   SlurmTopology topology;
-  const int each = domain_nodes(design);
+  const int each = nodes_per_rack(design);
   const bool has_domains = each > 1 && deployment.nodes.size() > 1;
   if (has_domains) {
     topology.domains = domains_of(deployment.nodes, each);
@@ -164,11 +161,8 @@ SlurmTopology slurm_topology(const Design& design, const Deployment& deployment)
 }
 
 JobPlacement job_placement(const Design& design, const SlurmTopology& topology) {
-  const int node_gpus = design.resolved.equipment.shape().gpus;
-  const int gpus = design.work ? design.work->layout.gpus() : design.cluster.gpus;
-  JobPlacement job{.nodes = ceil_div(gpus, node_gpus)};
-  while (gpus % job.nodes != 0) ++job.nodes;  // torchrun starts as many ranks on each
-  job.gpus_per_node = gpus / job.nodes;
+  const JobSpread spread = job_spread(design);
+  JobPlacement job{.nodes = spread.nodes, .gpus_per_node = spread.gpus_per_node};
   if (job.nodes == 1) return job;
   const int coupled = coupled_nodes(design, job);
   int segment = 1;
@@ -179,7 +173,7 @@ JobPlacement job_placement(const Design& design, const SlurmTopology& topology) 
     // It waits only a minute for so few leaves, since a spare may be under another.
     job.option = fmt::format("--switches={}@1:00", fewest_leaves(topology.leaf_nodes, job.nodes));
   }
-  if (topology.domains.size() > 1 && segment < coupled && coupled <= domain_nodes(design)) {
+  if (topology.domains.size() > 1 && segment < coupled && coupled <= nodes_per_rack(design)) {
     job.caveat = fmt::format(
         "The layout's closest groups span {}, and {}, so a group may straddle two NVLink domains "
         "and run slower than predicted.",

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "design/deployment.h"
 #include "design/design.h"
+#include "design/reclaiming.h"
 #include "emit/launch/checkpoint_plan.h"
 #include "emit/markdown.h"
 #include "emit/static_files.h"
@@ -43,6 +44,16 @@ std::string checkpoint_note(const Design& design, const CheckpointPlan& plan) {
       place, retention_in_words(design, plan));
 }
 
+std::string burn_in_note(const Design& design) {
+  const Seconds time = design.acceptance.burn_in;
+  const std::string text =
+      "`acceptance.sbatch` holds every node, and its burn-in takes " + format_duration(time);
+  if (!why_committed(design).empty()) return text + '.';
+  const Outlay& outlay = design.cost.outlay;
+  return fmt::format("{}, which is {} of rent. `BURN_IN_S` changes that.", text,
+                     format_usd(outlay.paid_by(time, 1) - outlay.paid_by(Seconds{}, 1)));
+}
+
 // What is particular to this design; the steps are the same for all.
 std::string readme(const Design& design, const Deployment& deployment,
                    const SlurmTopology& topology, const JobPlacement& job, const Launch& launch) {
@@ -55,6 +66,12 @@ std::string readme(const Design& design, const Deployment& deployment,
           ? "The design has no model, so name your program: `sbatch train.sbatch train.py`."
           : fmt::format("`train.sbatch` takes {} with {} each.", counted(job.nodes, "node"),
                         counted(job.gpus_per_node, "GPU"))};
+  if (design.acceptance.burn_in > Seconds{}) notes.push_back(burn_in_note(design));
+  if (job.nodes > 1 && !deployment.rdma_devices.empty() && !deployment.rdma_devices_known) {
+    notes.emplace_back(
+        "NCCL is not told which adapters are the compute network's, and may also use the storage "
+        "network's. List them as `deploy.rdma_devices`.");
+  }
   if (!job.caveat.empty()) notes.push_back(job.caveat);
   if (!topology.domains.empty()) {
     notes.emplace_back(topology.blocks
