@@ -86,8 +86,8 @@ def test_the_agent_is_accepted_and_its_arguments_are_the_programs(cluster, raily
                  .replace("/var/log", "log").replace("$(NODE_NAME)", "n1.example")
                  for word in pod["containers"][0]["args"]]
     nowhere = [f"--{flag}=./none"
-               for flag in ("nvml", "amd-smi", "kernel-log", "procfs", "state-file")]
-    status = railyard.json(*arguments, "--once", "--sysfs=.", "--ignore=port-down", *nowhere)
+               for flag in ("nvml", "amd-smi", "kernel-log", "procfs-dir", "state-file")]
+    status = railyard.json(*arguments, "--once", "--sysfs-dir=.", "--ignore=port-down", *nowhere)
     assert (status["node"], status["expected_gpus"]) == ("n1.example", 8)
 
 

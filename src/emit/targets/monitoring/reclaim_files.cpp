@@ -17,11 +17,11 @@ bool has_cluster_network(const Design& design) {
 
 std::string settings(const Design& design) {
   return fmt::format(
-      "# More flags for `railyard reclaim`. Without --arm it only logs what it would do.\n"
-      "{}OPTIONS=\n#OPTIONS=--arm {}{}\n",
+      "# More flags for `railyard reclaim`. Without --apply it only logs what it would do.\n"
+      "{}OPTIONS=\n#OPTIONS=--apply {}{}\n",
       has_cluster_network(design) ? "#RCLONE_CONFIG=/etc/railyard/rclone.conf\n" : "",
-      has_cluster_network(design) ? "--cluster-network auto --oci-auth instance_principal"
-                                  : "--command /usr/local/sbin/release-nodes",
+      has_cluster_network(design) ? "--oci-cluster-network auto --oci-auth instance_principal"
+                                  : "--release-command /usr/local/sbin/release-nodes",
       design.spec.deploy.archive.empty() ? " --archive REMOTE:BUCKET/workspace" : "");
 }
 
@@ -78,7 +78,7 @@ std::string reclaim_steps(const Design& design) {
       "install -m 644 railyard-reclaim.service /etc/systemd/system/\n"
       "systemctl enable --now railyard-reclaim\n```\n\n"
       "**At first it only logs** what it would have done, in `journalctl -u railyard-reclaim`. "
-      "With `--arm`, it gives notice, waits 30 minutes, archives the shared file system and then "
+      "With `--apply`, it gives notice, waits 30 minutes, archives the shared file system and then "
       "**gives the nodes up for good**, with all that is on their own drives. To allow that:\n\n"
       "1. See that the receiver `page` reaches someone, since the notice goes there.\n"
       "2. {}\n3. {}\n"
