@@ -184,7 +184,8 @@ from benchmark_logs import nccl_log
 nodes = os.environ["SLURM_STEP_NODELIST"]
 hosts = subprocess.check_output(["scontrol", "show", "hostnames", nodes], text=True).split()
 rate = 400 if len(hosts) == 1 else 30 if "gpu003" in hosts else 110
-print(nccl_log(hosts, {int(sys.argv[3]): rate}, sys.argv[1].removesuffix("_perf"), gpus=2), end="")
+log = nccl_log(hosts, {int(sys.argv[3]): rate}, sys.argv[1].removesuffix("_perf"), gpus=2)
+print(log.replace("H100 80GB HBM3", "H200"), end="")
 """
 
 
