@@ -9,9 +9,14 @@
 #include "planner/explain/assumptions.h"
 #include "planner/explain/like_for_like.h"
 #include "planner/quotes/floors.h"
+#include "workload/launcher_rules.h"
 
 namespace railyard {
 namespace {
+
+// Spares may well take one more group of leaves, and its spines; more than this is worth a warning.
+constexpr double kMuchLarger = 1.15;
+constexpr int kFewSwitches = 16;
 
 ChosenCluster chosen_cluster(const Candidate& candidate, const ResolvedSpec& spec) {
   const Supply& supply = *candidate.supply;
@@ -56,6 +61,16 @@ Findings cautions_about(const Priced& priced, const Spec& spec) {
                         "set `goal.deadline`"});
   }
   const Seconds finish = priced.usage.at_confidence;
+  const bool reserved = !supply.owned() && supply.rate().pricing == Pricing::kReserved;
+  if (priced.candidate.job && reserved && finish > priced.cost.term) {
+    cautions.push_back(
+        {Severity::kWarning, "term-overrun", "goal.deadline",
+         fmt::format("the contract lasts {}, and with {} confidence the run takes up to {} and "
+                     "costs up to {}",
+                     format_duration(priced.cost.term), format_percent(spec.goal.confidence),
+                     format_duration(finish), format_usd(priced.cost.total_at_confidence)),
+         "set `goal.deadline` to the contract's end, or agree a price for running over"});
+  }
   if (spec.options.prices.sunk && spec.model && finish > spec.goal.deadline.value_or(finish)) {
     cautions.push_back({Severity::kWarning, "goal-missed", "goal.deadline",
                         fmt::format("the deadline is {}, and with {} confidence this run takes {}",
@@ -74,13 +89,18 @@ Findings cautions_about_fabric(const Priced& priced, const Spec& spec) {
   if (compute.tiers.empty()) return cautions;
   const Result<Networks> bare =
       design_networks({priced.supply().equipment, candidate.nodes}, priced.supply().fabric);
-  if (bare && !spec.options.prices.sunk && bare->compute.tiers.size() < compute.tiers.size()) {
-    cautions.push_back(
-        {Severity::kWarning, "spares-add-tier", "cluster.spare_nodes",
-         fmt::format("with its {} the fabric needs another tier: {} switches in place of {}",
-                     counted(candidate.spare_nodes, "spare"), format_integer(compute.switches()),
-                     format_integer(bare->compute.switches())),
-         "compare it with `cluster.spare_nodes: 0`, with fewer nodes, or with a larger switch"});
+  if (bare && !spec.options.prices.sunk) {
+    const int without = bare->compute.switches();
+    const bool adds_tier = bare->compute.tiers.size() < compute.tiers.size();
+    const bool adds_many = compute.switches() > kMuchLarger * without + kFewSwitches;
+    if (adds_tier || adds_many) {
+      cautions.push_back(
+          {Severity::kWarning, "spares-enlarge-fabric", "cluster.spare_nodes",
+           fmt::format("with its {} the fabric needs {}{} switches in place of {}",
+                       counted(candidate.spare_nodes, "spare"), adds_tier ? "another tier: " : "",
+                       format_integer(compute.switches()), format_integer(without)),
+           "compare it with `cluster.spare_nodes: 0`, with fewer nodes, or with a larger switch"});
+    }
   }
   const int addresses = (compute.tiers.front().cables + compute.switches()) / compute.islands();
   if (compute.kind == NetworkKind::kInfiniband && addresses > kMostSubnetLids) {
@@ -93,7 +113,7 @@ Findings cautions_about_fabric(const Priced& priced, const Spec& spec) {
   const int64_t named = std::ssize(spec.deploy.rdma_devices);
   if (named > 0 && named != compute.node_ports.count) {
     cautions.push_back(
-        {Severity::kWarning, "wrong-count", "deploy.rdma_devices",
+        {Severity::kWarning, "rdma-device-count", "deploy.rdma_devices",
          fmt::format("`deploy.rdma_devices` names {}, and a node has {}", counted(named, "device"),
                      counted(compute.node_ports.count, "compute link")),
          "list one for each link, in the order of the rails"});
@@ -120,6 +140,7 @@ Design assemble_design(const Priced& priced, const ResolvedSpec& spec, Findings&
   if (candidate.job) {
     design.work = {*candidate.job, spec.spec.training.tokens, candidate.layout, priced.step,
                    priced.run};
+    append(warnings, spec.located(launcher_refusals(*candidate.job, candidate.layout)));
   }
   add_digests(design.networks);
   Findings on_floors;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "workload/degree_rules.h"
+#include "workload/launcher_rules.h"
 #include "workload/search/layout_space.h"
 #include "workload/step/step_memory.h"
 #include "workload/step/step_time.h"
@@ -91,6 +92,7 @@ class LayoutSearch::Space {
       : context(job, platform, calibration),
         uncertainty(job, platform, calibration),
         choices(given),
+        launcher(job, given),
         network(platform.network),
         capacity(platform.gpu.memory),
         pipelines(pipeline_shapes(job, given)) {
@@ -139,6 +141,7 @@ class LayoutSearch::Space {
   StepContext context;
   Uncertainty uncertainty;
   LayoutChoices choices;
+  LauncherFilter launcher;
   NetworkProfile network;
   Bytes capacity;
   std::vector<PipelineShape> pipelines;
@@ -149,7 +152,7 @@ class LayoutSearch::Space {
   void for_each_shard_degree(Layout& layout, Visit visit) const {
     const auto offer = [&](int degree) {
       layout.shard_degree = degree;
-      if (shards(context.job, layout)) visit();
+      if (shards(context.job, layout) && launcher.allows(context.job, layout)) visit();
     };
     for (const int degree : choices.shard_degree) offer(degree);
     if (!choices.shard_degree.empty()) return;

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include "workload/launcher_rules.h"
 #include "workload/layout_rules.h"
 #include "workload/step/step_model.h"
 #include "workload/test_jobs.h"
@@ -47,8 +48,10 @@ Seconds fastest_by_brute_force(const Case& drawn, const LayoutChoices& choices) 
   for (const LayoutChoices& pick : picks) {
     Layout layout = pinned_layout(drawn.job, pick, drawn.gpus);
     layout.recompute = choices.recompute.front();
-    if (layout.gpus() != drawn.gpus || !check_layout(drawn.job, drawn.platform, layout).empty())
+    if (layout.gpus() != drawn.gpus || !check_layout(drawn.job, drawn.platform, layout).empty() ||
+        !launcher_refusals(drawn.job, layout).empty()) {
       continue;
+    }
     const StepEstimate step =
         estimate_step(drawn.job, drawn.platform, shipped_calibration(), layout);
     if (step.memory.fits(choices.memory_headroom)) fastest = std::min(fastest, step.time);
