@@ -17,14 +17,14 @@ Value model_summary(const Job& job) {
 
 void describe_training(Fields& f, PlannedWork& work) {
   Job& job = work.job;
-  f.field("tokens", work.tokens, kRequiredPositive);
-  f.field("sequence_length", job.sequence_length, kRequiredPositive);
-  f.field("global_batch_seqs", job.global_batch_seqs, kRequiredPositive);
+  f.field("tokens", work.tokens, {.required = true, .min = 1, .max = 1e18});
+  f.field("sequence_length", job.sequence_length, {.required = true, .min = 1, .max = 1 << 24});
+  f.field("global_batch_seqs", job.global_batch_seqs, {.required = true, .min = 1, .max = 1 << 30});
   f.field("precision", job.precision, kRequired);
   f.derived("software", job.software.release());
   f.field("gradient_precision", job.gradient_precision);
   f.field("flash_attention", job.flash_attention);
-  f.field("lora_rank", job.lora_rank, kNotNegative);
+  f.field("lora_rank", job.lora_rank, {.min = 0, .max = 4096});
 }
 
 void describe_resolved_job(Fields& f, Job& job) {
@@ -42,7 +42,7 @@ void describe_resolved(Fields& f, Design& design) {
   if (design.work) describe_resolved_job(f, design.work->job);
   f.field("gpu", design.resolved.gpu, kRequired);
   f.field("equipment", design.resolved.equipment, kRequired);
-  f.field("calibration", design.resolved.calibration);
+  f.field("calibration", design.resolved.calibration, kRequired);
 }
 
 }  // namespace

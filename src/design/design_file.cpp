@@ -9,6 +9,7 @@
 #include "base/document/yaml.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "design/design_checks.h"
 
 namespace railyard {
 namespace {
@@ -61,24 +62,6 @@ Result<UnknownKeys> check_version(const Value& document) {
   return theirs->minor > ours.minor ? UnknownKeys::kIgnore : UnknownKeys::kError;
 }
 
-// A design that was edited in one place and not another would deploy one cluster and check another.
-Result<void> check_sizes(const Design& design, const Value& document) {
-  const auto disagree = [&](const std::string& key, std::string_view what, double gpus) {
-    return refuse(
-        document, key, "design-inconsistent",
-        fmt::format("{} {} GPUs, but `cluster.gpus` is {}", what, gpus, design.cluster.gpus),
-        "change the spec and plan again: the figures of a design depend on each other");
-  };
-  const double in_nodes = 1.0 * design.cluster.nodes * design.resolved.equipment.shape().gpus;
-  if (in_nodes != design.cluster.gpus) return disagree("cluster.nodes", "the nodes hold", in_nodes);
-  if (!design.work) return {};
-  const Layout& layout = design.work->layout;
-  const double in_layout = 1.0 * layout.tp * layout.pp * layout.cp * layout.dp;
-  if (design.mix && in_layout < design.cluster.gpus) return {};
-  if (in_layout != design.cluster.gpus) return disagree("layout", "the layout uses", in_layout);
-  return {};
-}
-
 }  // namespace
 
 Value design_to_value(const Design& design) {
@@ -102,8 +85,22 @@ Result<Design> design_from_value(Value document) {
   for (const char* key : {"kind", "format_version", "findings"}) document.erase(key);
   Result<Design> design = from_value(document, Design{}, "", *unknown_keys);
   if (!design) return design;
-  if (const Result<void> sizes = check_sizes(*design, document); !sizes) return fail(sizes.error());
-  return design;
+  std::optional<Finding> fault = absurd_figure(document);
+  if (!fault) fault = contradiction_in(*design);
+  if (!fault) return design;
+  fault->location = locate(document, fault->subject);
+  return fail(std::move(*fault));
+}
+
+Result<Design> as_saved(const Design& design) {
+  Result<Design> saved = design_from_value(design_to_value(design));
+  if (saved) return saved;
+  const Finding& first = saved.error().front();
+  return fail(
+      {.code = "out-of-range",
+       .subject = first.subject,
+       .message = "this spec gives a design that could not be opened again: " + first.message,
+       .remedy = "look in the spec for a figure that is far too large or too small"});
 }
 
 Findings saved_warnings(const Value& document) {

@@ -21,6 +21,10 @@ bool is_design(const Value& document);
 Result<Design> design_from_value(Value document);
 Result<Design> read_design(const Source& source);
 
+// The design as it would be read from its file. A figure that is written in another unit than it
+// is held in can move in its last digit, once; from here on, it is written and read back exactly.
+Result<Design> as_saved(const Design& design);
+
 // The `findings` that `plan` gave with a design.
 Findings saved_warnings(const Value& document);
 

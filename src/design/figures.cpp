@@ -14,7 +14,7 @@
 namespace railyard {
 namespace {
 
-// A saved figure can differ in its last digit from the one that was planned.
+// Two ways to one figure, such as `6 weeks` and `42 days`, can differ in its last digit.
 constexpr double kSameNumber = 1e-12;
 
 std::string whole(double count) { return format_integer(std::llround(count)); }
