@@ -44,7 +44,7 @@ Result<Calibration> read_document(const Value& document, const Calibration& star
     return fail({.code = "not-a-profile",
                  .subject = "calibration",
                  .message = "this file is not a calibration profile",
-                 .remedy = "make one with `railyard calibrate RUNS.csv -o PROFILE.json`",
+                 .remedy = "make one with `railyard calibrate RUNS.csv -o site.json`",
                  .location = document.location()});
   }
   if (const std::string text = version->text(); split(text, '.').front() != kProfileMajor) {
@@ -52,7 +52,7 @@ Result<Calibration> read_document(const Value& document, const Calibration& star
                  .subject = "format_version",
                  .message = fmt::format("this profile has format {}, and this railyard reads {}.x",
                                         abbreviate(text), kProfileMajor),
-                 .remedy = "use the railyard that wrote it, or a newer one",
+                 .remedy = "use a newer railyard, or run `railyard calibrate` again",
                  .location = version->location()});
   }
   // A later minor version may add constants.

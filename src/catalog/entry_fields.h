@@ -9,10 +9,13 @@ namespace railyard {
 // Bounds on what a spec may give, far beyond any product, that keep counts from overflowing.
 inline constexpr Rule kPartCount{.min = 0, .max = 100'000};
 inline constexpr Rule kSomeParts{.min = 1, .max = 100'000};
+// The same for a price, a rate, a size or a power, in the unit of its key.
+inline constexpr Rule kAnyAmount{.min = 0, .max = 1e12};
+inline constexpr Rule kSomeAmount{.positive = true, .min = 1e-6, .max = 1e12};
 
 // For a figure that a new entry must give, and that an override may leave as it is.
 template <typename T>
-Rule needed(const T& member, Rule rule = kPositive) {
+Rule needed(const T& member, Rule rule = kSomeAmount) {
   rule.required = member == T{};
   return rule;
 }

@@ -22,9 +22,9 @@ void describe(Fields& f, Gpu& gpu) {
   describe_names(f, gpu);
   f.field("generation", gpu.generation, {.required = gpu.bf16_peak == FlopsPerSecond{}});
   f.quantity("bf16_peak", gpu.bf16_peak, kInTflops, needed(gpu.bf16_peak));
-  f.quantity("fp8_peak", gpu.fp8_peak, kInTflops, kPositive);
-  f.quantity("bf16_measured", gpu.bf16_measured, kInTflops, kPositive);
-  f.quantity("fp8_measured", gpu.fp8_measured, kInTflops, kPositive);
+  f.quantity("fp8_peak", gpu.fp8_peak, kInTflops, kSomeAmount);
+  f.quantity("bf16_measured", gpu.bf16_measured, kInTflops, kSomeAmount);
+  f.quantity("fp8_measured", gpu.fp8_measured, kInTflops, kSomeAmount);
   f.field("multiprocessors", gpu.multiprocessors, kSomeParts);
   f.field("exponential_speed", gpu.exponential_speed, {.min = 0.25, .max = 16});
   f.quantity("memory", gpu.memory, kInGiB, needed(gpu.memory));

@@ -8,8 +8,8 @@ namespace {
 // Every part's `describe` ends alike.
 template <typename Part>
 void describe_power_and_price(Fields& f, Part& part) {
-  f.quantity("power", part.power, kInWatts, kNotNegative);
-  f.quantity("price", part.price, kInUsd, kNotNegative);
+  f.quantity("power", part.power, kInWatts, kAnyAmount);
+  f.quantity("price", part.price, kInUsd, kAnyAmount);
   describe_sources(f, part);
 }
 
@@ -17,7 +17,7 @@ void describe_power_and_price(Fields& f, Part& part) {
 
 void describe(Fields& f, Ports& ports) {
   f.field("count", ports.count, kPartCount);
-  f.quantity("rate", ports.rate, kInGbps, ports.count > 0 ? needed(ports.rate) : kNotNegative);
+  f.quantity("rate", ports.rate, kInGbps, ports.count > 0 ? needed(ports.rate) : kAnyAmount);
 }
 
 void describe_some_ports(Fields& f, std::string_view key, Ports& ports) {
@@ -37,11 +37,11 @@ void describe(Fields& f, Switch& device) {
   f.field("breakout", device.breakout, {.min = 1, .max = 16});
   f.field("uplinks", device.uplinks);
   f.field("in_network_reduction", device.in_network_reduction);
-  f.quantity("buffer", device.buffer, kInBytes, kPositive);
-  f.quantity("latency", device.latency, kInMicroseconds, kPositive);
+  f.quantity("buffer", device.buffer, kInBytes, kSomeAmount);
+  f.quantity("latency", device.latency, kInMicroseconds, kSomeAmount);
   f.field("rack_units", device.rack_units, kSomeParts);
-  f.field("weight_kg", device.weight_kg, kNotNegative);
-  f.quantity("max_power", device.max_power, kInWatts, kPositive);
+  f.field("weight_kg", device.weight_kg, kAnyAmount);
+  f.quantity("max_power", device.max_power, kInWatts, kSomeAmount);
   describe_power_and_price(f, device);
 }
 

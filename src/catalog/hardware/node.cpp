@@ -36,9 +36,9 @@ void describe(Fields& f, NodeShape& shape) {
   f.field("compute", shape.compute);
   describe_some_ports(f, "front_end", shape.front_end);
   f.field("cores", shape.cores, kPartCount);
-  f.quantity("ram", shape.ram, kInGiB, kNotNegative);
+  f.quantity("ram", shape.ram, kInGiB, kAnyAmount);
   f.field("nvme_drives", shape.nvme_drives, kPartCount);
-  f.quantity("nvme_capacity", shape.nvme_capacity, kInTB, kNotNegative);
+  f.quantity("nvme_capacity", shape.nvme_capacity, kInTB, kAnyAmount);
   f.field("nvme", shape.nvme);
   f.quantity("power", shape.power, kInKilowatts, needed(shape.power));
   check_domain(f, shape);
@@ -48,9 +48,9 @@ void describe(Fields& f, RackSystem& rack) {
   f.field("nodes", rack.nodes, needed(rack.nodes, kSomeParts));
   f.field("switch_trays", rack.switch_trays, kPartCount);
   f.field("rack_units", rack.rack_units, needed(rack.rack_units, kSomeParts));
-  f.field("weight_kg", rack.weight_kg, kNotNegative);
+  f.field("weight_kg", rack.weight_kg, kAnyAmount);
   f.quantity("power", rack.power, kInKilowatts, needed(rack.power));
-  f.quantity("peak_power", rack.peak_power, kInKilowatts, kPositive);
+  f.quantity("peak_power", rack.peak_power, kInKilowatts, kSomeAmount);
 }
 
 void describe(Fields& f, Node& node) {
@@ -61,13 +61,13 @@ void describe(Fields& f, Node& node) {
   f.field("adapter", node.adapter, kOmitEmpty);
   describe_cages(f, "compute_cages", node.compute_cages, ports_before, node.shape.compute.count);
   f.field("rack_units", node.rack_units, needed(node.rack_units, kSomeParts));
-  f.field("weight_kg", node.weight_kg, kNotNegative);
+  f.field("weight_kg", node.weight_kg, kAnyAmount);
   f.field("max_per_rack", node.max_per_rack, kPartCount);
   f.field("cooling", node.cooling);
   f.field("liquid_share", node.liquid_share, kFraction);
-  f.field("airflow_cfm", node.airflow_cfm, kPositive);
+  f.field("airflow_cfm", node.airflow_cfm, kSomeAmount);
   f.field("rack", node.rack);
-  f.quantity("price", node.price, kInUsd, kNotNegative);
+  f.quantity("price", node.price, kInUsd, kAnyAmount);
   describe_sources(f, node);
 }
 

@@ -21,18 +21,18 @@ void describe(Fields& f, StorageProduct& product) {
   f.quantity("read", product.read, kInGBPerSecond, needed(product.read));
   f.quantity("write", product.write, kInGBPerSecond, needed(product.write));
   f.field("elastic", product.elastic);
-  f.field("read_iops", product.read_iops, kPositive);
-  f.quantity("per_client", product.per_client, kInGBPerSecond, kPositive);
+  f.field("read_iops", product.read_iops, kSomeAmount);
+  f.quantity("per_client", product.per_client, kInGBPerSecond, kSomeAmount);
   f.field("min_units", product.min_units, kSomeParts);
   f.field("max_units", product.max_units, {.min = static_cast<double>(product.min_units)});
   f.field("large_step", product.large_step, kSomeParts);
   f.field("large_step_above", product.large_step_above, kPartCount);
-  f.quantity("quota_rate", product.quota_rate, kInGBPerSecond, kPositive);
-  f.quantity("quota_capacity", product.quota_capacity, kInTB, kPositive);
+  f.quantity("quota_rate", product.quota_rate, kInGBPerSecond, kSomeAmount);
+  f.quantity("quota_capacity", product.quota_capacity, kInTB, kSomeAmount);
   f.field("rack_units", product.rack_units, kPartCount);
-  f.quantity("power", product.power, kInWatts, kNotNegative);
-  f.quantity("price", product.price, kInUsd, kNotNegative);
-  f.quantity("rent", product.rent_per_tb_month, kInUsdPerTBMonth, kNotNegative);
+  f.quantity("power", product.power, kInWatts, kAnyAmount);
+  f.quantity("price", product.price, kInUsd, kAnyAmount);
+  f.quantity("rent", product.rent_per_tb_month, kInUsdPerTBMonth, kAnyAmount);
   describe_sources(f, product);
 }
 

@@ -7,7 +7,7 @@ namespace railyard {
 void describe(Fields& f, FacilityPrices& prices) {
   // A new entry gives every figure, so that none is silently zero; `like` spares the typing.
   const bool is_new = prices.life == Seconds{};
-  const Rule amount{.required = is_new, .min = 0};
+  const Rule amount{.required = is_new, .min = 0, .max = kAnyAmount.max};
   const Rule share{.required = is_new, .min = 0, .max = 1};
   const Rule pue{.required = is_new, .min = 1, .max = 3};
   describe_names(f, prices);
@@ -27,7 +27,7 @@ void describe(Fields& f, FacilityPrices& prices) {
   f.field("support_per_year", prices.support_per_year, share);
   describe_money(f, "staff_usd_per_year", prices.staff_per_year, amount);
   f.field("nodes_per_engineer", prices.nodes_per_engineer, {.required = is_new, .min = 1});
-  f.quantity("life", prices.life, kInYears, {.required = is_new, .positive = true, .max = 50});
+  f.quantity("life", prices.life, kInYears, {.required = is_new, .min = 0.25, .max = 50});
   f.field("utilisation", prices.utilisation, {.required = is_new, .positive = true, .max = 1});
   f.field("interest_per_year", prices.interest_per_year, share);
   f.field("resale", prices.resale, share);

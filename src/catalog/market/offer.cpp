@@ -49,10 +49,10 @@ void describe(Fields& f, Provider& provider) {
   describe_names(f, provider);
   f.field("file_systems", provider.file_systems, kOmitEmpty);
   f.field("object_store", provider.object_store, kOmitEmpty);
-  f.quantity("egress", provider.egress_per_tb, kInUsdPerTB, kNotNegative);
-  f.quantity("free_egress", provider.free_egress, kInTB, kNotNegative);
-  f.quantity("interconnect_egress", provider.interconnect_egress_per_tb, kInUsdPerTB, kNotNegative);
-  f.quantity("interconnect_port", provider.interconnect_port_per_hour, kInUsdPerHour, kNotNegative);
+  f.quantity("egress", provider.egress_per_tb, kInUsdPerTB, kAnyAmount);
+  f.quantity("free_egress", provider.free_egress, kInTB, kAnyAmount);
+  f.quantity("interconnect_egress", provider.interconnect_egress_per_tb, kInUsdPerTB, kAnyAmount);
+  f.quantity("interconnect_port", provider.interconnect_port_per_hour, kInUsdPerHour, kAnyAmount);
   describe_sources(f, provider);
 }
 
@@ -63,10 +63,11 @@ void describe(Fields& f, Rate& rate) {
   describe_money(f, "usd_per_gpu_hour", hourly, needed(hourly));
   if (f.has("usd_per_gpu_hour")) rate.per_gpu = hourly / kUsd * kUsdPerHour;
   f.quantity("term", rate.term, kInDays,
-             rate.pricing == Pricing::kReserved ? needed(rate.term) : kNotNegative);
+             rate.pricing == Pricing::kReserved ? needed(rate.term, {.min = 1, .max = 36'500})
+                                                : kAnyAmount);
   f.quantity("longest_term", rate.longest_term, kInDays,
              {.positive = true, .min = rate.term / kDay});
-  f.field("min_gpus", rate.min_gpus, kNotNegative);
+  f.field("min_gpus", rate.min_gpus, {.min = 0, .max = 1e7});
 }
 
 void describe(Fields& f, Offer& offer) {
@@ -74,7 +75,7 @@ void describe(Fields& f, Offer& offer) {
   f.field("provider", offer.provider, needed(offer.provider));
   describe(f, offer.shape);
   f.field("network", offer.network);
-  f.field("nonblocking_nodes", offer.nonblocking_nodes, kNotNegative);
+  f.field("nonblocking_nodes", offer.nonblocking_nodes, kPartCount);
   f.field("oversubscription", offer.oversubscription, {.min = 1, .max = 1000});
   f.field("in_network_reduction", offer.in_network_reduction);
   f.field("min_nodes", offer.min_nodes, kSomeParts);

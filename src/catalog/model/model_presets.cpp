@@ -15,12 +15,12 @@ std::string spelling_key(std::string_view name) { return replace_all(name_key(na
 }  // namespace
 
 void describe(Fields& f, ModelPreset& preset) {
+  const Rule size{.required = true, .min = 1, .max = 1 << 24, .binary_suffix = true};
   f.field("id", preset.id, kRequired);
   f.field("aliases", preset.aliases, kOmitEmpty);
   f.field("shape", preset.shape, kRequired);
-  f.field("sequence_length", preset.sequence_length,
-          {.required = true, .positive = true, .binary_suffix = true});
-  f.field("global_batch_seqs", preset.global_batch_seqs, kRequiredPositive);
+  f.field("sequence_length", preset.sequence_length, size);
+  f.field("global_batch_seqs", preset.global_batch_seqs, size);
   f.field("batch_assumed", preset.batch_assumed);
   f.field("source", preset.source, kOmitEmpty);
   if (f.reading() && preset.shape.name.empty()) preset.shape.name = preset.id;

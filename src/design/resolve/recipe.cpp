@@ -13,6 +13,7 @@ constexpr int kCommonBatchTokens = 1 << 22;
 // A fine-tune at a pre-training batch would be over in a handful of optimizer steps.
 constexpr double kFewestSteps = 1000;
 constexpr int kSmallestBatchSeqs = 8;  // one for each GPU of a node
+constexpr int kLargestDefaultBatchSeqs = 1 << 20;
 
 double default_batch_tokens(const TrainingChoices& training, const ModelPreset& recipe) {
   const double usual = 1.0 * recipe.sequence_length * recipe.global_batch_seqs;
@@ -21,7 +22,7 @@ double default_batch_tokens(const TrainingChoices& training, const ModelPreset& 
   if (most == usual && longest == recipe.sequence_length) return usual;
   // A power of two divides among the most numbers of GPUs.
   const double sequences = std::exp2(std::floor(std::log2(most / longest)));
-  return longest * std::max<double>(sequences, kSmallestBatchSeqs);
+  return longest * std::clamp<double>(sequences, kSmallestBatchSeqs, kLargestDefaultBatchSeqs);
 }
 
 }  // namespace

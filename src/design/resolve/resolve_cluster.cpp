@@ -4,17 +4,27 @@
 
 #include <fmt/core.h>
 
+#include "base/format.h"
 #include "base/text.h"
 #include "design/resolve/resolution.h"
 
 namespace railyard {
 namespace {
 
+constexpr size_t kMostNames = 256;
+
 // `spell` gives a name as it should be spelt, or nothing if it is none of `known`.
 template <typename Spell>
 void resolve_names(Resolution& resolution, std::string_view key, std::vector<std::string>& names,
                    std::string_view noun, const std::vector<std::string>& known, Spell spell) {
   std::vector<std::string> ids;
+  if (names.size() > kMostNames) {
+    resolution.reject(std::string(key), "too-many-choices",
+                      fmt::format("`{}` lists {}, and the limit is {}", key,
+                                  counted(std::ssize(names), "choice"), kMostNames),
+                      "shorten the list, or leave the key out");
+    names.clear();
+  }
   for (size_t i = 0; i < names.size(); ++i) {
     const std::optional<std::string> id = spell(names[i]);
     if (!id) {

@@ -15,6 +15,7 @@ namespace railyard {
 namespace {
 
 constexpr size_t kMostRuns = 200'000;
+constexpr int kMostItems = 10'000;
 constexpr int kMostModels = 64;  // each is a search of its own
 constexpr Seconds kShortLog = kWeek;
 
@@ -168,6 +169,13 @@ void check_whole(Resolution& resolution) {
   if (spec.jobs.empty()) {
     resolution.reject("jobs", "missing-key", "`jobs` is empty",
                       "add one, such as `{name: ablations, gpus: 64, hours: 6, repeat: daily}`");
+  }
+  if (std::ssize(spec.jobs) > kMostItems) {
+    resolution.reject(
+        "jobs", "too-many-choices",
+        fmt::format("`jobs` lists {}, and the limit is {}", counted(std::ssize(spec.jobs), "job"),
+                    format_integer(kMostItems)),
+        "give like jobs one item with a `repeat`, or give an export as `sacct`");
   }
   const auto models = std::ranges::count_if(spec.jobs, [](auto& job) { return !!job.model; });
   if (models > kMostModels) {

@@ -1,8 +1,14 @@
 #include "design/spec/cluster_choices.h"
 
 #include "base/document/fields.h"
+#include "workload/search/choice_limit.h"
 
 namespace railyard {
+namespace {
+
+constexpr size_t kMostSizes = 256;
+
+}  // namespace
 
 void describe(Fields& f, ClusterChoices& cluster) {
   const Rule size{.min = 1, .max = kMostGpus, .binary_suffix = true, .omit_empty = true};
@@ -18,6 +24,10 @@ void describe(Fields& f, ClusterChoices& cluster) {
   f.field("spare_nodes", cluster.spare_nodes, {.min = 0, .max = 65'536, .omit_empty = true});
   f.field("fabric", cluster.fabric);
   describe(f, cluster.wiring);
+  limit_choices(f, "region", cluster.region.size());
+  limit_choices(f, "spare_nodes", cluster.spare_nodes.size());
+  limit_choices(f, "nodes", cluster.nodes.size(), kMostSizes);
+  limit_choices(f, "gpus", cluster.gpus.size(), kMostSizes);
 }
 
 }  // namespace railyard

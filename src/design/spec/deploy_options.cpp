@@ -1,6 +1,7 @@
 #include "design/spec/deploy_options.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -50,9 +51,9 @@ void check_names(Fields& f, const DeployOptions& options) {
   require("controller", options.controller, is_host_name(options.controller), "a host name", plain);
   require("socket_interface", options.socket_interface, is_host_name(options.socket_interface),
           "an interface's name", plain);
+  std::set<std::string_view> seen;
   for (const std::string& device : options.rdma_devices) {
-    require("rdma_devices", device,
-            is_host_name(device) && std::ranges::count(options.rdma_devices, device) == 1,
+    require("rdma_devices", device, is_host_name(device) && seen.insert(device).second,
             "the name of one more device", "list each once, as `ibstat -l` does");
   }
   for (const auto& [account, shares] : options.accounts) {

@@ -132,7 +132,8 @@ bool read_custom(const Reading& reading, When& when) {
 }
 
 Value write_custom(const When& when) {
-  const auto minutes = std::llround(std::fmod(when.time / kMinute, kDay / kMinute));
+  const Seconds of_the_day = when.time - std::floor(when.time / kDay) * kDay;
+  const auto minutes = static_cast<int>(of_the_day / kMinute);
   if (!when.is_date) {
     return minutes == 0 ? fmt::format("{} days", when.time / kDay)
                         : fmt::format("{} hours", when.time / kHour);

@@ -32,7 +32,7 @@ bool read_custom(const Reading& reading, ModelChoice& model) {
                               : read_into(reading, model.shape);
   }
   model.reference = value.text();
-  return reading.expect(!model.reference.empty(), "one id, path or shape");
+  return reading.expect(!model.reference.empty(), "one id, path, size or shape");
 }
 
 Value write_custom(const ModelChoice& model) {

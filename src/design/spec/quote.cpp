@@ -67,7 +67,7 @@ void describe_price(Fields& f, Quote& quote) {
 }
 
 void describe_commitment(Fields& f, Quote& quote) {
-  f.quantity("term", quote.term, kInDays, {.positive = true, .max = kLongestDays});
+  f.quantity("term", quote.term, kInDays, {.min = 1, .max = kLongestDays});
   f.field("min_nodes", quote.min_nodes, {.min = 1, .max = kMostNodes});
   f.field("max_nodes", quote.max_nodes,
           {.min = static_cast<double>(quote.min_nodes.value_or(1)), .max = kMostNodes});
@@ -114,9 +114,10 @@ void describe(Fields& f, Quote& quote) {
   f.quantity("node_bandwidth", quote.node_bandwidth, kInGbps, {.min = 1, .max = 1e6});
   f.field("oversubscription", quote.oversubscription, {.min = 1, .max = 1000});
   f.field("nonblocking_nodes", quote.nonblocking_nodes, {.min = 1, .max = kMostNodes});
-  f.quantity("included_storage", quote.included_storage, kInTB, kNotNegative);
-  f.quantity("included_egress", quote.included_egress, kInTB, kNotNegative);
-  f.quantity("egress", quote.egress_per_tb, kInUsdPerTB, kNotNegative);
+  const Rule amount{.min = 0, .max = 1e9};
+  f.quantity("included_storage", quote.included_storage, kInTB, amount);
+  f.quantity("included_egress", quote.included_egress, kInTB, amount);
+  f.quantity("egress", quote.egress_per_tb, kInUsdPerTB, amount);
   f.field("free_spares", quote.free_spares, {.min = 0, .max = kMostNodes});
   f.field("availability", quote.availability, {.min = 0.5, .max = 1});
 }

@@ -8,6 +8,7 @@
 #include "base/document/fields.h"
 #include "base/document/yaml.h"
 #include "base/encoding.h"
+#include "base/quantities.h"
 #include "base/text.h"
 #include "design/design_file.h"
 #include "design/resolve/resolution.h"
@@ -43,7 +44,7 @@ std::optional<Finding> refuse_outright(const Value& document) {
                    .remedy = "give it as `--model FILE`, with `--tokens`"};
   }
   if (const Value* version = document.find("version");
-      version != nullptr && version->number() > kSpecVersion) {
+      version != nullptr && parse_number(version->text()).value_or(0) > kSpecVersion) {
     return Finding{.code = "spec-version",
                    .subject = "version",
                    .message = fmt::format("this spec is version {}, and railyard reads version {}",
@@ -76,8 +77,8 @@ void require_model(Resolution& resolution) {
                       resolved.spec.goal.deadline || !resolution.attempted("cluster");
   if (trains && !resolution.attempted("model")) {
     resolution.reject("model", "missing-key", "`model` is missing",
-                      "give an id from `railyard catalog models`, the path of a config.json, or "
-                      "a shape");
+                      "give an id from `railyard catalog models`, the path of a config.json, a "
+                      "size such as `30B`, or a shape");
   }
 }
 

@@ -2,21 +2,34 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "base/document/fields.h"
+#include "base/format.h"
 #include "workload/degree_rules.h"
+#include "workload/search/choice_limit.h"
 
 namespace railyard {
 namespace {
 
-constexpr size_t kMostChoices = 64;
-
 void describe_degrees(Fields& f, std::string_view key, std::vector<int>& values, double least = 1,
                       double most = kMostDegree) {
   f.field(key, values, {.min = least, .max = most, .omit_empty = true});
-  if (f.reading() && values.size() > kMostChoices) {
-    f.reject(key, "too-many", "a list of more than 64 choices is too long",
-             "leave the key out, and all usual values are searched");
+  limit_choices(f, key, values.size());
+}
+
+void limit_combinations(Fields& f, const LayoutChoices& c) {
+  constexpr int kMostCombinations = 10'000;
+  double combinations = 1;
+  for (const std::vector<int>* list :
+       {&c.tp, &c.pp, &c.vp, &c.cp, &c.ep, &c.zero, &c.shard_degree, &c.micro_batch}) {
+    combinations *= static_cast<double>(std::max<size_t>(list->size(), 1));
   }
+  if (combinations <= kMostCombinations) return;
+  f.reject("pp", "too-many-choices",
+           fmt::format("the lists under `layout` make {} combinations, and the limit is {}",
+                       format_number(combinations), format_integer(kMostCombinations)),
+           "shorten the lists, or leave keys out to search their usual values");
 }
 
 template <typename T>
@@ -46,6 +59,9 @@ void describe(Fields& f, LayoutChoices& choices) {
   describe_degrees(f, "micro_batch", choices.micro_batch);
   f.field("recompute", choices.recompute, kOmitEmpty);
   f.field("sequence_parallel", choices.sequence_parallel, kOmitEmpty);
+  limit_choices(f, "recompute", choices.recompute.size());
+  limit_choices(f, "sequence_parallel", choices.sequence_parallel.size());
+  limit_combinations(f, choices);
   f.field("memory_headroom", choices.memory_headroom, {.min = 0, .max = 0.5});
 }
 
