@@ -117,3 +117,13 @@ def test_a_bad_profile_is_refused(railyard, change, message):
     done = railyard.run(
         "estimate", "--runs", "-", "--calibration", profile, stdin=as_csv(RUNS[:1]), code=2)
     assert message in done.stderr
+
+
+def test_a_column_under_another_name_is_not_silently_left_out(railyard):
+    table = railyard.write("runs.csv", (
+        "model,layers,hidden,heads,vocab,gpu,gpus,seq_len,global_batch_seqs,micro_batch_size\n"
+        "mine,8,1024,8,32000,h200,8,2048,64,\n"
+        "mine,8,1024,8,32000,h200,8,2048,64,4\n"
+        "mine,8,1024,8,32000,h200,8,2048,64,8\n"))
+    [warning] = railyard.json("estimate", "--runs", table)["findings"]
+    assert (warning["code"], warning["subject"]) == ("unknown-column", "micro_batch_size")

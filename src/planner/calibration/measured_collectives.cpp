@@ -34,11 +34,8 @@ std::optional<Gpu> read_gpu(Fields& f, const Reading& row, const Catalog& catalo
   Result<Gpu> gpu = catalog.gpus.look_up(name, locate(row.value, "gpu"));
   if (gpu) return *gpu;
   Finding warning = gpu.error().front();
-  warning.severity = Severity::kWarning;
   warning.message += ", so its rows have no prediction";
-  if (std::ranges::count(warnings, warning.message, &Finding::message) == 0) {
-    warnings.push_back(std::move(warning));
-  }
+  warn_once(std::move(warning), warnings);
   return std::nullopt;
 }
 
@@ -72,7 +69,7 @@ Result<std::vector<MeasuredCollective>> read_collectives(const Source& source,
                                                          const Catalog& catalog,
                                                          Findings& warnings) {
   return read_rows<MeasuredCollective>(
-      source, {"gpu", "nodes", "collective", "bytes"},
+      source, {"gpu", "nodes", "collective", "bytes"}, warnings,
       [&](const Reading& row) { return read_collective(row, catalog, warnings); });
 }
 

@@ -29,12 +29,9 @@ void read_software(Fields& f, const Reading& row, const Catalog& catalog, Job& j
   Result<SoftwareStack> software = release(framework);
   if (!software) {
     Finding warning = software.error().front();
-    warning.severity = Severity::kWarning;
     warning.subject = "framework";
     warning.message += fmt::format(", so it is taken as `{}`", kUnknownFramework);
-    if (std::ranges::count(warnings, warning.message, &Finding::message) == 0) {
-      warnings.push_back(std::move(warning));
-    }
+    warn_once(std::move(warning), warnings);
     software = release(kUnknownFramework);
   }
   job.software = *software;
@@ -154,7 +151,7 @@ MeasuredRun read_run(const Reading& row, const Catalog& catalog, Findings& warni
 Result<std::vector<MeasuredRun>> read_runs(const Source& source, const Catalog& catalog,
                                            Findings& warnings) {
   return read_rows<MeasuredRun>(
-      source, {"layers", "hidden", "gpu", "gpus", "seq_len", "global_batch_seqs"},
+      source, {"layers", "hidden", "gpu", "gpus", "seq_len", "global_batch_seqs"}, warnings,
       [&](const Reading& row) { return read_run(row, catalog, warnings); });
 }
 

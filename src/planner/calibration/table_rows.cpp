@@ -1,5 +1,7 @@
 #include "planner/calibration/table_rows.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/format.h"
@@ -12,6 +14,29 @@ namespace {
 constexpr BytesPerSecond kFastestSockets = 400 * kGbps;
 
 }  // namespace
+
+void warn_once(Finding finding, Findings& warnings) {
+  constexpr size_t kEnough = 100;
+  if (warnings.size() >= kEnough) return;
+  finding.severity = Severity::kWarning;
+  if (std::ranges::count(warnings, finding.message, &Finding::message) == 0) {
+    warnings.push_back(std::move(finding));
+  }
+}
+
+void warn_of_unread_columns(const Findings& findings, Findings& warnings) {
+  const std::set<std::string> labels{"id",          "source",  "model",
+                                     "reported_as", "assumed", "busbw_gbs"};
+  for (Finding finding : findings) {
+    if (finding.code != "unknown-key" || labels.contains(finding.subject)) continue;
+    finding.code = "unknown-column";
+    finding.message = fmt::format("the column `{}` is not read", finding.subject);
+    if (!finding.remedy.starts_with("did you mean")) {
+      finding.remedy = "if it bears on the time, give it its name from docs/accuracy.md";
+    }
+    warn_once(std::move(finding), warnings);
+  }
+}
 
 void read_network(Fields& f, int64_t gpus, NetworkProfile& network) {
   f.field("net_kind", network.kind);
