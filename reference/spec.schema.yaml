@@ -57,14 +57,14 @@ definitions:
       gradient_size: {<<: *amount, description: "5 GB"}
       memory: {<<: *amount, description: "Its peak on one GPU"}
   model: &model
-    description: "An id from `railyard catalog models`, a config.json, a shape, or measured work"
-    anyOf: [{type: string}, *shape, *measured]
+    description: "An id from `railyard catalog models`, a config.json, a size (30B), a shape, or measured work"
+    anyOf: [*text, *shape, *measured]
 
   training: &training
     <<: *section
     description: "The recipe. A list offers choices; nothing else of it is searched"
     properties:
-      tokens: {<<: *amount, description: "Over the whole run: 2T"}
+      tokens: {<<: *amount, description: "Over the whole run: 2T. Absent: as many as the budget buys"}
       samples: {<<: *amount, description: "The same, for measured work"}
       sequence_length: {<<: *amounts, description: "8192, 128k"}
       global_batch_seqs: {<<: *amounts, description: "Sequences in one optimizer step"}

@@ -3,11 +3,11 @@
 # yaml-language-server: $schema=spec.schema.json
 name: my-run
 
-# An id from `railyard catalog models`, or the path of a Hugging Face config.json.
+# An id from `railyard catalog models`, the path of a Hugging Face config.json, or a size: 30B.
 model: llama3-8b
 
 training:
-  tokens: 1T
+  tokens: 1T                 # or leave it out, to plan for as many as `goal.budget` buys
   # The recipe is yours, and is never changed. The batch limits how many GPUs can share a step.
   sequence_length: 8192
   global_batch_seqs: 512

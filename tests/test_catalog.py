@@ -29,7 +29,7 @@ def test_every_rent_shows_its_date_or_that_it_is_unsourced(railyard):
     priced = [line for line in text.splitlines() if "$" in line]
     assert len(priced) == sum(len(o["rates"]) for o in railyard.json("catalog", "offers")["offers"])
     assert all(re.search(r"(\d{4}-\d\d(-\d\d)?|unsourced)$", line) for line in priced)
-    assert "List prices" in text
+    assert "List prices" in text and max(map(len, text.splitlines())) <= 100
 
 
 def test_one_entry_shows_the_source_of_each_figure(railyard):

@@ -1,5 +1,7 @@
 """`railyard estimate` on a pinned spec and on a saved design."""
 
+import functools
+import json
 import re
 
 import pytest
@@ -67,8 +69,10 @@ def test_it_needs_a_size(railyard):
 
 def test_a_saved_design_is_shown_as_it_was_saved(railyard, design):
     design["resolved"]["gpu"]["name"] = "A GPU since dropped from the catalog"
-    design["cluster"].update(gpu="gone", offer="gone", hosting="gone")
-    assert "A GPU since dropped" in railyard.run("estimate", railyard.write("d", design)).stdout
+    text = json.dumps(design)
+    for key in "gpu", "offer", "hosting":
+        text = text.replace(json.dumps(design["cluster"][key]), f'"gone-{key}"')
+    assert "A GPU since dropped" in railyard.run("estimate", railyard.write("d", text)).stdout
 
 
 def test_a_newer_minor_version_is_read_and_a_newer_major_refused(railyard, design):
@@ -79,7 +83,41 @@ def test_a_newer_minor_version_is_read_and_a_newer_major_refused(railyard, desig
     assert error["code"] == "format-version" and "newer railyard" in error["remedy"]
 
 
-def test_a_design_edited_in_one_place_is_refused(railyard, design):
-    design["cluster"]["nodes"] = 64
+@pytest.mark.parametrize("section, key, value", [
+    ("cluster", "nodes", 64), ("cluster", "spare_nodes", 9), ("cluster", "gpu", "b200"),
+    ("cluster", "hosting", "owned"), ("cluster", "pricing", "free"), ("layout", "dp", 3),
+    ("layout", "micro_batch", 4096), ("layout", "shard_degree", 7), ("layout", "vp", 1000),
+    ("layout", "ep", 2), ("training", "global_batch_seqs", 1),
+])
+def test_a_design_edited_in_one_place_is_refused(railyard, design, section, key, value):
+    design[section][key] = value
     [error] = railyard.json("estimate", railyard.write("d", design), code=2)["findings"]
+    assert error["line"] > 1 and error["code"] == "design-inconsistent"
+
+
+@pytest.mark.parametrize("section, key, value", [
+    ("cluster", "nodes", 0), ("cluster", "spare_nodes", -1), ("step", "time_s", 1e300),
+    ("run", "days_p50", float("nan")), ("resolved", "calibration", None),
+])
+def test_a_figure_that_no_plan_gives_is_refused(railyard, design, section, key, value):
+    design[section][key] = value
+    [error] = railyard.json("show", railyard.write("d", design), code=2)["findings"]
+    assert error["subject"] == f"{section}.{key}"
+
+
+def test_a_budget_does_not_stand_in_for_the_tokens_of_an_estimate(railyard):
+    spec = PINNED.replace("tokens: 1T, ", "")
+    [error] = railyard.json("estimate", "-", "--budget", "1M", stdin=spec, code=2)["findings"]
+    assert error["subject"] == "training.tokens"
+
+
+@pytest.mark.parametrize("path", [
+    "resolved.equipment.inband", "resolved.equipment.file_systems",
+    "resolved.equipment.node.compute", "storage.tiers", "facility.rack_plan",
+])
+def test_an_owned_design_that_lacks_a_part_is_refused(railyard, path):
+    design = railyard.json("plan", "--gpu", "h200", "--hosting", "owned", "--nodes", "4")
+    *sections, key = path.split(".")
+    del functools.reduce(dict.get, sections, design)[key]
+    [error] = railyard.json("show", railyard.write("d", design), code=2)["findings"]
     assert error["code"] == "design-inconsistent"

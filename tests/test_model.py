@@ -176,3 +176,15 @@ def test_impossible_layers_are_refused(railyard, keys, words):
 @pytest.mark.parametrize("content", ["", "[]", "{}", '{"model_type": "llama", "hidden'])
 def test_a_file_that_is_no_config_is_bad_input(railyard, content):
     assert read(railyard, content, code=2)["findings"][0]["file"].endswith("config.json")
+
+
+@pytest.mark.parametrize("size, count", [
+    ("300M", 3e8), ("1B", 1e9), ("1.5b", 1.5e9), ("7B", 7e9), ("30 billion", 3e10), ("2T", 2e12),
+])
+def test_a_size_gives_a_dense_model_of_that_size(railyard, size, count):
+    model = railyard.json("model", size)
+    assert model["total_params"] == pytest.approx(count, rel=0.03)
+    shape = model["shape"]
+    assert shape["layers"] % 4 == 0 and shape["heads"] % 8 == 0
+    assert 50 < shape["hidden"] / shape["layers"] < 200
+    assert railyard.json("model", railyard.write("shape.yaml", shape))["shape"] == shape

@@ -44,7 +44,7 @@ def test_an_example_gives_one_screen_and_a_design_that_adds_up(railyard, example
         assert codes == ["surer-choice"] and done.stderr.count("warning[") == 1
     elif example.stem == "owned-6mw-hall":
         # 256 nodes fill two tiers of 64-port switches exactly.
-        assert codes == ["spares-add-tier"] and design["cluster"]["nodes"] == 256
+        assert codes == ["spares-enlarge-fabric"] and design["cluster"]["nodes"] == 256
     else:
         assert done.stderr == "" and codes == []
     assert (design["kind"], design["format_version"]) == ("design", "1.0")
@@ -150,3 +150,96 @@ def test_a_name_cannot_drive_the_terminal(railyard):
     spec = {"name": "x\u001b[2J\u0007", "cluster": {"gpu": "h200", "nodes": 2}}
     text = railyard.run("plan", railyard.write("spec.json", spec)).stdout
     assert text.startswith("x") and "\x1b" not in text and "\x07" not in text
+
+
+def test_a_size_stands_for_a_model(railyard):
+    design = railyard.json("plan", "--model", "30B", *SMALL[2:])
+    assert design["model"]["total_params"] == pytest.approx(30e9, rel=0.01)
+    assert [finding["code"] for finding in design["findings"]] == ["assumed-model-shape"]
+    assert design["spec"]["model"] == "30B"
+
+
+@pytest.mark.parametrize("goal", [[], ["--deadline", "3d"]])
+def test_a_budget_without_tokens_buys_as_many_as_it_can(railyard, goal):
+    flags = ["--model", "llama3-8b", "--gpu", "h100-sxm", "--budget", "50k", *goal]
+    design = railyard.json("plan", *flags)
+    tokens = design["training"]["tokens"]
+    assert 0.98 * 50e3 < design["cost"]["total_at_confidence_usd"] <= 50e3
+    assert design == railyard.json("plan", *flags, "--tokens", tokens)
+    assert f"$50k buys {tokens / 1e9:g}B tokens" in railyard.run("plan", *flags).stdout
+    if goal:
+        railyard.run("plan", *flags, "--tokens", 1.02 * tokens, code=3)
+
+
+def test_a_budget_that_buys_nothing_is_infeasible(railyard):
+    answer = railyard.json("plan", *SMALL[:2], *SMALL[4:], "--budget", "0.0001", code=3)
+    assert answer["infeasible"]["reasons"][0]["limit"] == "goal.budget"
+
+
+def test_a_run_over_its_budget_is_told_how_many_tokens_fit(railyard):
+    reasons = railyard.json("plan", *SMALL, "--budget", "5k", code=3)["infeasible"]["reasons"]
+    [tokens] = [reason["nearest"] for reason in reasons if reason["limit"] == "training.tokens"]
+    design = railyard.json("plan", *SMALL[:2], *SMALL[4:], "--budget", "5k", "--tokens", tokens)
+    assert 4900 < design["cost"]["total_at_confidence_usd"] <= 5000
+
+
+@pytest.mark.parametrize("flags, is_refused", [
+    (["--model", "nemotron-h-56b", "--nodes", "[8,16]", "--set", "layout.pp=[2,4,8]"],
+     lambda layout: layout["vp"] > 1 or 118 % layout["pp"] > 0),
+    (["--model", "qwen3-30b-a3b", "--nodes", "8", "--precision", "fp16"],
+     lambda layout: layout["ep"] > 1),
+    (["--model", "qwen3-235b", "--nodes", "32", "--sequence-length", "16k", "--set",
+      "layout={tp: [4, 8], pp: 1, cp: 1, recompute: none}"], lambda layout: layout["tp"] > 4),
+])
+def test_the_search_passes_over_what_megatron_refuses(railyard, flags, is_refused):
+    flags = ["plan", "--tokens", "100B", "--offer", "nebius-b200", *flags]
+    design = railyard.json(*flags)
+    assert not is_refused(design["layout"]) and design["findings"] == []
+    fork = "catalog.software.fork={like: megatron-core}"
+    assert is_refused(railyard.json(*flags, "--software", "fork", "--set", fork)["layout"])
+
+
+def test_a_pinned_layout_that_megatron_refuses_is_planned_with_a_warning(railyard):
+    design = railyard.json("plan", "--model", "qwen3-30b-a3b", *SMALL[2:], "--set", "layout.tp=8")
+    assert [(finding["code"], finding["subject"]) for finding in design["findings"]] == [
+        ("will-not-launch", "layout.tp")]
+
+
+@pytest.mark.parametrize("name", ["lab-year", "owned-64-h100", "three-quotes"])
+def test_a_spec_and_its_saved_design_give_the_same_figures(railyard, root, name):
+    spec = root / "examples" / f"{name}.yaml"
+    railyard.run("plan", spec, "-o", "design.json")
+    planned, saved = railyard.json("compare", spec, "design.json")["designs"]
+    assert planned["figures"] == saved["figures"]
+    assert railyard.json("show", spec) == railyard.json("show", "design.json")
+
+
+def test_a_nearest_design_that_takes_years_comes_with_a_usual_one(railyard):
+    flags = ["plan", "--model", "llama3-8b", "--tokens", "1T", "--gpu", "h100-sxm"]
+    reason = railyard.json(*flags, "--budget", "5k", code=3)["infeasible"]["reasons"][0]
+    roomy = reason["remedy"].split()[1].rstrip(",")
+    days = [railyard.json(*flags, "--budget", budget)["run"]["days_p50"]
+            for budget in (roomy, reason["nearest"])]
+    assert days[0] < 0.8 * days[1]
+
+
+def test_spares_that_take_many_switches_are_pointed_out(railyard):
+    flags = ["plan", "--gpu", "b200", "--hosting", "owned", "--nodes"]
+    [warning] = railyard.json(*flags, "512")["findings"]
+    assert warning["code"] == "spares-enlarge-fabric" and "tier" not in warning["message"]
+    assert railyard.json(*flags, "500")["findings"] == []
+
+
+def test_limits_that_are_raised_together_use_the_time_that_there_is(railyard):
+    flags = ["plan", *SMALL[:-2], "--hosting", "owned", "--set", "goal.capital_budget=1000",
+             "--set", "site.power=2kW"]
+    answers = [railyard.json(*flags, *more, code=3) for more in ([], ["--deadline", "900d"])]
+    without, within = [answer["infeasible"]["reasons"][0]["together"] for answer in answers]
+    assert within == without and set(within) == {"goal.capital_budget", "site.power"}
+
+
+def test_a_purchase_over_the_sites_power_is_told_its_it_power(railyard):
+    answer = railyard.json("plan", "--gpu", "h200", "--hosting", "owned", "--nodes", "8",
+                           "--set", "site.power=50kW", code=3)
+    message = answer["infeasible"]["reasons"][0]["message"]
+    assert "to buy" in message and "of IT at a PUE of" in message

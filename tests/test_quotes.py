@@ -206,3 +206,12 @@ def test_a_design_without_floors_has_no_request(railyard):
     del design["acceptance"]
     railyard.run("emit", "rfq", railyard.write("old.json", design), "-o", "out", code=5)
     assert not (railyard.folder / "out").exists()
+
+
+def test_a_run_that_may_outlast_its_term_is_warned_of(railyard):
+    flags = ["plan", "--model", "llama3-8b", "--nodes", "4", "--offer", "A",
+             "--set", "quotes={name: A, gpu: h100-sxm, per_gpu_hour: 2, term: 30 days}"]
+    days = railyard.json(*flags, "--tokens", "100B")["run"]["days_p50"]
+    assert railyard.json(*flags, "--tokens", 100e9 * 20 / days)["findings"] == []
+    [warning] = railyard.json(*flags, "--tokens", 100e9 * 29 / days)["findings"]
+    assert warning["code"] == "term-overrun"

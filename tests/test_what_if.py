@@ -170,3 +170,13 @@ def test_hardware_that_a_hall_cannot_power_is_told_how_much_it_can(railyard):
     assert (power["limit"], size["limit"]) == ("site.power", "cluster.nodes")
     assert railyard.json("plan", spec, "--nodes", size["nearest"])["facility"]["total_kw"] <= 150
     railyard.run("plan", spec, "--nodes", int(size["nearest"]) + 1, code=3)
+
+
+def test_a_bare_key_puts_every_provider_side_by_side(railyard):
+    flags = ["sweep", "--model", "llama3-8b", "--budget", "20k", "--nodes", "1"]
+    points = railyard.json(*flags, "--vary", "cluster.hosting")["points"]
+    providers = {offer["provider"] for offer in railyard.json("catalog", "offers")["offers"]}
+    assert {point["figures"]["hosting"] for point in points} == providers
+    assert len({point["figures"]["tokens"] for point in points}) > 1
+    table = railyard.run(*flags, "--vary", "cluster.hosting=aws,oci").stdout
+    assert "Tokens" in table.splitlines()[0]

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -12,6 +13,7 @@
 #include "base/encoding.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "catalog/catalog.h"
 #include "design/spec/override.h"
 
 namespace railyard {
@@ -26,23 +28,35 @@ struct KeyFlag {
 
 // A comma in a number separates thousands, so a list of numbers is written `[64,128]`.
 constexpr auto kKeyFlags = std::to_array<KeyFlag>({
-    {"--model", "MODEL", "model", "an id from `railyard catalog models`, or a config.json"},
-    {"--tokens", "N", "training.tokens", "how many to train on: 2T, 300B, 2e12"},
-    {"--sequence-length", "N", "training.sequence_length", "tokens in a sequence: 8192, 128k"},
-    {"--global-batch-seqs", "N", "training.global_batch_seqs", "sequences in one optimizer step"},
-    {"--precision", "NAME,...", "training.precision", "bf16, fp16 or fp8"},
-    {"--software", "ID,...", "training.software", "the framework (default megatron-core)"},
-    {"--deadline", "TIME", "goal.deadline", "finish within this: 45d, '6 weeks'"},
-    {"--budget", "USD", "goal.budget", "spend at most this on the run: 8M"},
-    {"--confidence", "P", "goal.confidence", "the chance of keeping to both (default 0.9)"},
-    {"--minimize", "WHAT", "goal.minimize", "cost, time, energy or gpus"},
-    {"--gpu", "ID,...", "cluster.gpu", "only these GPUs: h100-sxm,b200"},
-    {"--hosting", "ID,...", "cluster.hosting", "only these providers, or `owned`"},
-    {"--offer", "ID,...", "cluster.offer", "only these offers: BM.GPU.H100.8"},
-    {"--pricing", "RATE,...", "cluster.pricing", "only these rates: on-demand, 1-year, spot"},
-    {"--nodes", "N", "cluster.nodes", "run on this many nodes, or on one of '[64,128]'"},
-    {"--gpus", "N", "cluster.gpus", "the same, counted in GPUs"},
-    {"--calibration", "FILE", "calibration", "a profile of your own site's measurements"},
+    {"--model", "NAME", "model",
+     "a preset from `railyard catalog models`, a Hugging Face config.json, or a size such as 30B"},
+    {"--tokens", "N", "training.tokens",
+     "the tokens to train on, such as 2T or 300B (default as many as --budget buys)"},
+    {"--sequence-length", "N", "training.sequence_length",
+     "the tokens in one sequence, such as 8192 or 128k (default the model's recipe)"},
+    {"--global-batch-seqs", "N", "training.global_batch_seqs",
+     "the sequences in one optimizer step (default the model's recipe)"},
+    {"--precision", "NAME,...", "training.precision",
+     "the precision to train in: bf16, fp16 or fp8 (default bf16)"},
+    {"--software", "NAME,...", "training.software",
+     "the framework, from `railyard catalog software` (default megatron-core)"},
+    {"--deadline", "TIME", "goal.deadline",
+     "the longest that the run may take, such as 45d or '6 weeks'"},
+    {"--budget", "USD", "goal.budget", "the most that the run may cost, such as 400k or 8M"},
+    {"--confidence", "SHARE", "goal.confidence",
+     "the chance of keeping to the deadline and the budget (default 0.9)"},
+    {"--minimize", "NAME", "goal.minimize",
+     "what to make least, which with a deadline is by default the cost: cost, time, energy or "
+     "gpus"},
+    {"--gpu", "NAME,...", "cluster.gpu", "the GPUs to choose among, such as h100-sxm,b200"},
+    {"--hosting", "NAME,...", "cluster.hosting",
+     "the providers to choose among, such as aws,oci; `owned` buys the cluster"},
+    {"--offer", "NAME,...", "cluster.offer", "the offers to choose among, such as BM.GPU.H100.8"},
+    {"--pricing", "NAME,...", "cluster.pricing",
+     "the rates to choose among, such as on-demand,1-year,spot"},
+    {"--nodes", "N", "cluster.nodes", "the nodes that run the job, or a list such as '[64,128]'"},
+    {"--gpus", "N", "cluster.gpus", "the GPUs that run the job, in place of --nodes"},
+    {"--calibration", "FILE", "calibration", "a profile that `railyard calibrate` saved"},
 });
 
 constexpr std::string_view kSet = "--set";
@@ -120,6 +134,16 @@ bool is_rest_of_thousands(std::string_view item) {
   return item.size() >= 3 && item[0] == '0' && is_digit(item[1]) && is_digit(item[2]);
 }
 
+// `--vary cluster.hosting` stands for every provider that has an offer, and likewise for the GPUs.
+std::string with_every_value(const std::string& key) {
+  std::set<std::string> names;
+  for (const Offer& offer : shipped_catalog().offers) {
+    if (key == "cluster.hosting") names.insert(offer.provider);
+    if (key == "cluster.gpu") names.insert(offer.shape.gpu);
+  }
+  return names.empty() ? key : key + '=' + join({names.begin(), names.end()}, ",");
+}
+
 Findings apply_flags(Value& document, const Arguments& arguments) {
   Findings errors;
   for (const KeyFlag& flag : kKeyFlags) {
@@ -155,14 +179,15 @@ std::filesystem::path path_named_by(const Value& value) {
 }  // namespace
 
 std::vector<Option> spec_options() {
-  std::vector<Option> options{{"SPEC", "", "a YAML or JSON file, or - for stdin; flags beat it"}};
+  std::vector<Option> options{
+      {"SPEC", "", "a spec in YAML or JSON, or - for standard input; flags override it"}};
   for (const KeyFlag& flag : kKeyFlags) {
     options.push_back(
         {std::string(flag.name), std::string(flag.placeholder), std::string(flag.help)});
   }
   options.push_back({.name = std::string(kSet),
                      .placeholder = "KEY=VALUE",
-                     .help = "any key of a spec: layout.tp=8, prices.discount=30%",
+                     .help = "set any key of the spec, such as layout.tp=8 or prices.discount=30%",
                      .repeats = true});
   return options;
 }
@@ -189,7 +214,8 @@ std::string flag_for(std::string_view key, std::string_view value) {
 }
 
 Result<Variation> parse_variation(const std::string& text) {
-  const Result<Setting> setting = parse_setting("--vary", text, "goal.deadline=30d,45d,60d");
+  const Result<Setting> setting =
+      parse_setting("--vary", with_every_value(text), "goal.deadline=30d,45d,60d");
   if (!setting) return fail(setting.error());
   const std::string list = setting->text.text();
   Variation variation{.key = setting->key};

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/format.h"
+#include "design/design_file.h"
 #include "planner/assemble.h"
 #include "planner/candidates/sizes.h"
 #include "planner/explain/limits.h"
@@ -22,6 +23,7 @@ Findings unpinned(const ResolvedSpec& spec) {
                       "pin it in the spec, or let `railyard plan` choose"});
   };
   need(!spec.jobs.empty(), "model", spec.streams.empty() ? "a `model`" : "one `model`, not `jobs`");
+  need(spec.jobs.empty() || spec.spec.training.tokens > 0, "training.tokens", "`training.tokens`");
   need(spec.jobs.size() <= 1, "training", "one value for each key of `training`");
   need(cluster.gpu.size() == 1 || cluster.offer.size() + cluster.node.size() == 1, "cluster.gpu",
        "one `cluster.gpu` or `cluster.offer`");
@@ -125,7 +127,7 @@ Result<Design> estimate(const ResolvedSpec& spec, Findings& warnings) {
   if (!wired) return fail(wired.error());
   Design design = assemble_design(*wired, spec, warnings);
   design.search = {.layouts_evaluated = 1, .clusters_evaluated = 1};
-  return design;
+  return as_saved(design);
 }
 
 }  // namespace railyard

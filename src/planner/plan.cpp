@@ -9,6 +9,7 @@
 #include "base/format.h"
 #include "base/invariant.h"
 #include "cluster/fabric/fabric_parts.h"
+#include "design/design_file.h"
 #include "planner/assemble.h"
 #include "planner/explain/alternatives.h"
 #include "planner/explain/confirmation.h"
@@ -18,6 +19,7 @@
 #include "planner/mix/plan_mix.h"
 #include "planner/own_wiring.h"
 #include "planner/quotes/ranking.h"
+#include "planner/search/most_tokens.h"
 #include "planner/search/search.h"
 #include "planner/sunk/headroom.h"
 
@@ -95,6 +97,16 @@ Result<PlanResult> plan_paid_for(const ResolvedSpec& spec, Monitor& monitor, Fin
   return result;
 }
 
+// Where the budget buys none, the search for one step says why not.
+Result<PlanResult> plan_for_budget(const ResolvedSpec& spec, Monitor& monitor, Findings& warnings) {
+  std::optional<ResolvedSpec> bought = with_most_tokens(spec, monitor);
+  if (!bought) {
+    bought = spec;
+    bought->spec.training.tokens = spec.jobs.front().tokens_per_step();
+  }
+  return plan_by_search(*bought, monitor, warnings);
+}
+
 Result<PlanResult> plan_here(const ResolvedSpec& spec, Monitor& monitor, Findings& warnings) {
   if (!spec.streams.empty()) {
     if (monitor.options().confirm) {
@@ -106,6 +118,9 @@ Result<PlanResult> plan_here(const ResolvedSpec& spec, Monitor& monitor, Finding
   }
   if (spec.spec.options.prices.sunk && spec.spec.model) {
     return plan_paid_for(spec, monitor, warnings);
+  }
+  if (spec.spec.model && spec.spec.training.tokens == 0) {
+    return plan_for_budget(spec, monitor, warnings);
   }
   return plan_by_search(spec, monitor, warnings);
 }
@@ -122,7 +137,9 @@ Result<PlanResult> plan(const ResolvedSpec& spec, const PlanOptions& options, Fi
   try {
     Result<PlanResult> result = arena.execute([&] { return plan_here(spec, monitor, warnings); });
     if (options.progress) options.progress(1);
-    return result;
+    const Design* design = result ? std::get_if<Design>(&*result) : nullptr;
+    if (!design) return result;
+    return as_saved(*design).map([](Design saved) { return PlanResult(std::move(saved)); });
   } catch (const Cancelled&) {
     return fail(Finding{.code = "cancelled", .message = "the search was cancelled"});
   }

@@ -276,7 +276,8 @@ TEST(Infeasible, SaysWhenNoOneChangeIsEnough) {
   const PlanResult result = planned(
       spec_from(kJob + "goal: {deadline: 1 hour, budget: 10 USD}\ncluster: {offer: nebius-h100}"));
   const auto& reasons = std::get<Infeasible>(result).reasons;
-  ASSERT_EQ(reasons.size(), 2);
+  ASSERT_EQ(reasons.size(), 3);
+  EXPECT_EQ(reasons.back().limit, "training.tokens");
   EXPECT_EQ(reasons.front().nearest, "");
   EXPECT_THAT(reasons.front().remedy, HasSubstr("`goal.budget` to $"));
 }

@@ -23,7 +23,9 @@ std::string figure_text(const Value& value) {
 
 class Page {
  public:
-  explicit Page(const CatalogEntry& entry) : entry_(entry) {}
+  explicit Page(const CatalogEntry& entry) : entry_(entry) {
+    table_.add({"Key", "Value", entry.sources.empty() ? "" : "Grade"});
+  }
 
   void add_figures(const Value& figures, const std::string& prefix) {
     for (const Value::Entry& figure : figures.entries()) {

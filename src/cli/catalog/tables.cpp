@@ -25,7 +25,7 @@ std::string tflops(FlopsPerSecond rate) { return format_number(rate / kTflops); 
 std::string metres(double length) { return format_number(length) + " m"; }
 
 std::string ports_text(const Ports& ports) {
-  return ports.count == 0 ? "-" : fmt::format("{} x {:g}G", ports.count, ports.rate / kGbps);
+  return ports.count == 0 ? "-" : fmt::format("{}×{:g}G", ports.count, ports.rate / kGbps);
 }
 
 template <NamedEnum Enum>
@@ -36,6 +36,12 @@ std::string word(Enum value) {
 // "secondary, 2026-10-04"
 std::string standing(const Provenance& provenance) {
   return word(provenance.grade) + (provenance.date.empty() ? "" : ", " + provenance.date);
+}
+
+// Nearly every rent is `secondary`, and the table has no room to repeat that.
+std::string date_or_grade(const Provenance& provenance) {
+  const bool usual = provenance.grade == Grade::kSecondary && !provenance.date.empty();
+  return usual ? provenance.date : word(provenance.grade);
 }
 
 // A table of parts, to which this adds the id before and the price after each `cells(part)`.
@@ -49,7 +55,7 @@ std::string priced_table(const Shelf<Part>& parts, std::string_view alignments, 
     row.push_back(std::move(grade));
     table.add(std::move(row));
   };
-  add("id", std::move(headings), "price", "price grade");
+  add("Id", std::move(headings), "Price", "Price grade");
   for (const Part& part : parts) {
     add(part.id, cells(part), part.price ? format_usd(*part.price) : "unpriced",
         part.price ? standing(price_provenance(part)) : "");
@@ -84,7 +90,7 @@ std::string parallelism_text(const LaunchableLayouts& launches) {
 std::string table_of(const Shelf<Gpu>& gpus) {
   TextTable table("lrrrrrrrl");
   table.add(
-      {"id", "BF16", "measured", "FP8", "memory", "memory rate", "scale-up", "power", "grade"});
+      {"Id", "BF16", "Measured", "FP8", "Memory", "Memory rate", "Scale-up", "Power", "Grade"});
   for (const Gpu& gpu : gpus) {
     table.add({gpu.id, tflops(gpu.bf16_peak), or_dash(gpu.bf16_measured, tflops),
                or_dash(gpu.fp8_peak, tflops), format_gib(gpu.memory),
@@ -95,7 +101,7 @@ std::string table_of(const Shelf<Gpu>& gpus) {
 }
 
 std::string table_of(const Shelf<Node>& nodes) {
-  return priced_table(nodes, "lrrrrl", {"GPUs", "domain", "network", "power", "U", "cooling"},
+  return priced_table(nodes, "lrrrrl", {"GPUs", "Domain", "Network", "Power", "U", "Cooling"},
                       [](const Node& node) -> Row {
                         const NodeShape& shape = node.shape;
                         return {fmt::format("{} {}", shape.gpus, shape.gpu),
@@ -108,7 +114,7 @@ std::string table_of(const Shelf<Node>& nodes) {
 }
 
 std::string table_of(const Shelf<Switch>& switches) {
-  return priced_table(switches, "lrrr", {"kind", "ports", "power", "U"},
+  return priced_table(switches, "lrrr", {"Kind", "Ports", "Power", "U"},
                       [](const Switch& device) -> Row {
                         return {word(device.kind), ports_text(device.ports),
                                 format_power(device.power), format_integer(device.rack_units)};
@@ -117,20 +123,20 @@ std::string table_of(const Shelf<Switch>& switches) {
 
 std::string table_of(const Shelf<Adapter>& adapters) {
   return priced_table(
-      adapters, "rrr", {"ports", "host link", "power"}, [](const Adapter& adapter) -> Row {
+      adapters, "rrr", {"Ports", "Host link", "Power"}, [](const Adapter& adapter) -> Row {
         return {ports_text(adapter.ports), format_throughput(adapter.host_bandwidth),
                 format_power(adapter.power)};
       });
 }
 
 std::string table_of(const Shelf<Cable>& cables) {
-  return priced_table(cables, "lrr", {"medium", "up to", "reach"}, [](const Cable& cable) -> Row {
+  return priced_table(cables, "lrr", {"Medium", "Up to", "Reach"}, [](const Cable& cable) -> Row {
     return {word(cable.medium), format_link_rate(cable.max_rate), metres(cable.reach_m)};
   });
 }
 
 std::string table_of(const Shelf<Optic>& optics) {
-  return priced_table(optics, "lrrr", {"medium", "ports", "reach", "power"},
+  return priced_table(optics, "lrrr", {"Medium", "Ports", "Reach", "Power"},
                       [](const Optic& optic) -> Row {
                         return {word(optic.medium), ports_text(optic.ports), metres(optic.reach_m),
                                 format_power(optic.power)};
@@ -139,7 +145,7 @@ std::string table_of(const Shelf<Optic>& optics) {
 
 std::string table_of(const Shelf<StorageProduct>& products) {
   TextTable table("llrrrrl");
-  table.add({"id", "kind", "unit", "read", "write", "price", "price grade"});
+  table.add({"Id", "Kind", "Unit", "Read", "Write", "Price", "Price grade"});
   for (const StorageProduct& product : products) {
     const bool priced = product.price || product.rent_per_tb_month;
     table.add({product.id, word(product.kind),
@@ -152,7 +158,7 @@ std::string table_of(const Shelf<StorageProduct>& products) {
 
 std::string table_of(const Shelf<Provider>& providers) {
   TextTable table("lllrl");
-  table.add({"id", "name", "object store", "egress per TB", "price grade"});
+  table.add({"Id", "Name", "Object store", "Egress per TB", "Price grade"});
   for (const Provider& provider : providers) {
     const Provenance egress = provenance_of(provider, "egress_usd_per_tb");
     table.add({provider.id, provider.name,
@@ -165,24 +171,24 @@ std::string table_of(const Shelf<Provider>& providers) {
 
 std::string table_of(const Shelf<Offer>& offers) {
   TextTable table("lllllrl");
-  table.add({"id", "provider", "GPUs", "network", "rate", "GPU-hour", "price grade"});
+  table.add({"Id", "Provider", "GPUs", "Network", "Rate", "GPU-hour", "As of"});
   for (const Offer& offer : offers) {
     Row row{offer.id, offer.provider, fmt::format("{} {}", offer.shape.gpus, offer.shape.gpu),
             network_text(offer)};
     const size_t shared_cells = row.size();
     for (const auto& [name, rate] : dearest_first(offer)) {
-      row.insert(row.end(),
-                 {name, format_usd(rate.per_gpu * kHour), standing(rate_provenance(offer, name))});
+      row.insert(row.end(), {name, format_usd(rate.per_gpu * kHour),
+                             date_or_grade(rate_provenance(offer, name))});
       table.add(std::exchange(row, Row(shared_cells)));
     }
   }
   return table.render() +
-         "  List prices. Without a network, a job must fit one node or NVLink rack.\n";
+         "  List prices, second-hand. Without a network, a job must fit one node or NVLink rack.\n";
 }
 
 std::string table_of(const Shelf<FacilityPrices>& facilities) {
   TextTable table("lrlrlr");
-  table.add({"id", "kWh", "price grade", "kW-month", "price grade", "life"});
+  table.add({"Id", "kWh", "Price grade", "kW-month", "Price grade", "Life"});
   for (const FacilityPrices& prices : facilities) {
     table.add({prices.id, fmt::format("${:.4f}", prices.electricity_per_kwh / kUsd),
                standing(provenance_of(prices, "electricity_usd_per_kwh")),
@@ -195,7 +201,7 @@ std::string table_of(const Shelf<FacilityPrices>& facilities) {
 
 std::string table_of(const std::vector<ModelPreset>& models) {
   TextTable table("lrrrrrr");
-  table.add({"id", "parameters", "active", "layers", "hidden", "sequence", "batch"});
+  table.add({"Id", "Parameters", "Active", "Layers", "Hidden", "Sequence", "Batch"});
   for (const ModelPreset& model : models) {
     table.add({model.id, format_count(total_parameters(model.shape)),
                format_count(active_parameters(model.shape)), format_integer(model.shape.layers),
@@ -207,7 +213,7 @@ std::string table_of(const std::vector<ModelPreset>& models) {
 
 std::string table_of(const std::vector<SoftwareStack>& releases) {
   TextTable table("lrllll");
-  table.add({"id", "year", "name", "parallelism", "ZeRO", "FP8"});
+  table.add({"Id", "Year", "Name", "Parallelism", "ZeRO", "FP8"});
   for (const SoftwareStack& release : releases) {
     Row stages;
     for (const int stage : release.launches.zero) stages.push_back(std::to_string(stage));

@@ -174,7 +174,7 @@ Outcome run_calibrate(const Arguments& arguments) {
       0, fmt::format("Fitted to {} and {}\n", counted(std::ssize(measured->runs), "run"),
                      counted(std::ssize(measured->collectives), "collective")));
   if (output.empty()) {
-    outcome.text += "\nNothing was saved: add `-o PROFILE.json`.\n";
+    outcome.text += "\nNothing was saved: add `-o site.json`.\n";
     return outcome;
   }
   const Result<void> written =
@@ -189,23 +189,23 @@ Outcome run_calibrate(const Arguments& arguments) {
 }  // namespace
 
 Command calibrate_command() {
-  return {
-      .name = "calibrate",
-      .summary = "Fit the step model to your own measured runs and collectives",
-      .example =
-          "railyard calibrate my-runs.csv -o site.json\n"
-          "railyard calibrate acceptance-1234/ --design design.json -o site.json\n"
-          "railyard plan spec.yaml --calibration site.json",
-      .options = {{"FILE", "", "CSV tables (docs/accuracy.md), nccl-tests logs, or folders of logs",
-                   true, true},
-                  {"-o,--output", "PROFILE", "where to save the profile"},
-                  {"--design", "DESIGN", "the hardware that the logs are of"},
-                  collective_option(),
-                  {"--calibration", "FILE",
-                   "start from this profile, and not from the shipped constants"},
-                  {"--from-scratch", "",
-                   "ignore the shipped constants, and hold out one source at a time"}},
-      .run = run_calibrate};
+  return {.name = "calibrate",
+          .summary = "Fit the step model to your own measured runs and collectives",
+          .example =
+              "railyard calibrate my-runs.csv -o site.json\n"
+              "railyard calibrate acceptance-1234/ --design design.json -o site.json\n"
+              "railyard plan spec.yaml --calibration site.json",
+          .options = {{"FILE", "",
+                       "CSV tables of runs or collectives, nccl-tests logs, or folders of logs",
+                       true, true},
+                      {"-o,--output", "FILE", "the file to save the profile in"},
+                      {"--design", "DESIGN", "the design of the cluster that the logs come from"},
+                      collective_option(),
+                      {"--calibration", "FILE",
+                       "the profile to start from (default the shipped constants)"},
+                      {"--from-scratch", "",
+                       "ignore the shipped constants, and hold out one source at a time"}},
+          .run = run_calibrate};
 }
 
 }  // namespace railyard

@@ -108,7 +108,7 @@ Outcome list(const std::vector<Kind>& kinds) {
     outcome.text += fmt::format("{}\n{}\n", kind.key, kind.table());
     outcome.json.set(kind.key, kind.entries());
   }
-  outcome.text += fmt::format("For an entry's figures and sources: railyard catalog {} ID\n",
+  outcome.text += fmt::format("For an entry's figures and sources: railyard catalog {} NAME\n",
                               kinds.size() == 1 ? kinds.front().key : "KIND");
   return outcome;
 }
@@ -137,21 +137,22 @@ Outcome run_catalog(const Arguments& arguments) {
   const auto kind =
       std::ranges::find_if(kinds, [&](const Kind& each) { return is_called(each, lower(*word)); });
   if (kind == kinds.end()) return failure({unknown_kind(kinds, arguments.value("KIND"))});
-  return arguments.has("ID") ? show(*kind, arguments.value("ID")) : list({*kind});
+  return arguments.has("NAME") ? show(*kind, arguments.value("NAME")) : list({*kind});
 }
 
 }  // namespace
 
 Command catalog_command() {
-  return {.name = "catalog",
-          .summary = "List the GPUs, nodes, offers and models that railyard knows",
-          .example = "railyard catalog offers BM.GPU.H100.8",
-          .options = {{"KIND", "",
-                       "gpus, nodes, switches, adapters, cables, optics, storage, providers, "
-                       "offers, facilities, models or software"},
-                      {"ID", "", "one entry, with the source of each figure"},
-                      {"--spec", "SPEC", "apply this spec's `catalog` section first"}},
-          .run = run_catalog};
+  return {
+      .name = "catalog",
+      .summary = "List the GPUs, nodes, offers and models that railyard knows",
+      .example = "railyard catalog offers BM.GPU.H100.8",
+      .options = {{"KIND", "",
+                   "the kind to list: gpus, nodes, switches, adapters, cables, optics, storage, "
+                   "providers, offers, facilities, models or software (default all)"},
+                  {"NAME", "", "the entry to show, with the source of each figure"},
+                  {"--spec", "SPEC", "a spec whose `catalog` section is applied first"}},
+      .run = run_catalog};
 }
 
 }  // namespace railyard

@@ -73,7 +73,8 @@ Outcome estimate_spec(const Arguments& arguments) {
 Outcome run_estimate(const Arguments& arguments) {
   if (!arguments.has("--runs") && !arguments.has("--collectives")) return estimate_spec(arguments);
   const auto describes_work = [](const auto& given) {
-    return given.first != "--calibration" && given.first != "--json" && given.first != "--threads";
+    const std::string& name = given.first;
+    return name != "--calibration" && name != "--json" && name != "--threads" && name != "--seed";
   };
   if (std::ranges::count_if(arguments.given, describes_work) > 1) {
     return failure({{.code = "usage",
@@ -89,8 +90,9 @@ Outcome run_estimate(const Arguments& arguments) {
 Command estimate_command() {
   std::vector<Option> options = spec_options();
   options.front().help = "a spec that pins the cluster and the layout, or a saved design";
-  options.push_back({"--runs", "FILE", "instead, predict each row of a CSV table of runs"});
-  options.push_back({"--collectives", "FILE", "or of collectives"});
+  options.push_back({"--runs", "FILE", "a CSV table of runs to predict, in place of a spec"});
+  options.push_back(
+      {"--collectives", "FILE", "a CSV table of collectives to predict, in place of a spec"});
   return {.name = "estimate",
           .summary = "Break down the time, memory and cost of one layout on one cluster",
           .example =

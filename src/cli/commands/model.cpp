@@ -7,12 +7,12 @@
 #include "base/document/yaml.h"
 #include "base/files.h"
 #include "base/format.h"
-#include "base/suggest.h"
 #include "base/text.h"
 #include "base/text_table.h"
 #include "catalog/model/model_config.h"
 #include "catalog/model/model_presets.h"
 #include "catalog/model/parameters.h"
+#include "catalog/model/sized_model.h"
 #include "cli/commands.h"
 
 namespace railyard {
@@ -25,22 +25,26 @@ Result<ModelShape> read_inline_shape(const Source& source) {
   const Result<Value> document = parse_yaml(source);
   if (!document) return fail(document.error());
   const Value* in_spec = document->find("model");
+  if (in_spec != nullptr && in_spec->is_scalar() && !in_spec->is_null()) {
+    return fail({.code = "wrong-type",
+                 .subject = "model",
+                 .message = "this spec names its model, and holds no shape",
+                 .remedy = fmt::format("run `railyard model {}`", abbreviate(in_spec->text())),
+                 .location = in_spec->location()});
+  }
   return from_value(in_spec ? *in_spec : *document, ModelShape{.name = source->name},
                     in_spec ? "model" : "");
 }
 
-Result<ModelShape> read_model_file(const Value& argument, Findings& warnings) {
+Result<ModelShape> read_model(const Value& argument, Findings& warnings) {
   std::filesystem::path path = argument.text();
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) path /= "config.json";
   const std::string extension = lower(path.extension().string());
   const bool yaml = extension == ".yaml" || extension == ".yml";
   if (!yaml && extension != ".json" && path != "-" && !std::filesystem::exists(path, ignored)) {
-    return fail({.code = "unknown-model",
-                 .subject = argument.text(),
-                 .message = fmt::format("there is no model preset or file {}", in_words(argument)),
-                 .remedy = suggest(path.filename().string(), model_ids()),
-                 .location = argument.location()});
+    if (is_model_size(argument.text())) return sized_model(argument, warnings);
+    return fail(unknown_model(path.filename().string(), shipped_models(), argument.location()));
   }
   const Result<Source> source = read_source(path.string(), kLargestModelConfig);
   if (!source) return fail(source.error());
@@ -148,7 +152,7 @@ Outcome run_model(const Arguments& arguments) {
   const Value argument = arguments.value(kArgument);
   const ModelPreset* preset = find_model(argument.text());
   Findings findings;
-  const Result<ModelShape> model = preset ? preset->shape : read_model_file(argument, findings);
+  const Result<ModelShape> model = preset ? preset->shape : read_model(argument, findings);
   if (!model) {
     append(findings, model.error());
     return failure(std::move(findings));
@@ -165,9 +169,11 @@ Command model_command() {
       .name = "model",
       .summary = "Show a model's shape and count its parameters",
       .example = "railyard model deepseek-v3\nrailyard model path/to/config.json",
-      .options = {{.name = std::string(kArgument),
-                   .help = "a preset, a Hugging Face config.json or its folder, or a shape in YAML",
-                   .required = true}},
+      .options =
+          {{.name = std::string(kArgument),
+            .help = "a preset, a Hugging Face config.json or its folder, a size such as 30B, or a "
+                    "shape in YAML",
+            .required = true}},
       .run = run_model};
 }
 

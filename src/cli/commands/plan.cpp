@@ -24,11 +24,9 @@ Outcome save_and_show(const Design& design, const ResolvedSpec& spec, const Argu
   }
   std::string text = output == "-" ? write_json(json) : plan_view(design, spec, output);
   if (const std::optional<std::string> path = arguments.one("--report")) {
-    // From the saved form, whose last digits can differ, so that `report` gives the same file.
-    const Result<void> saved =
-        design_from_value(json)
-            .and_then([&](const Design& as_saved) { return report_page(as_saved, warnings); })
-            .and_then([&](const std::string& page) { return write_atomically(*path, page); });
+    const Result<void> saved = report_page(design, warnings).and_then([&](const std::string& page) {
+      return write_atomically(*path, page);
+    });
     if (!saved) return failure(saved.error(), std::move(warnings));
     if (output != "-") text += "Saved the report as " + printable(*path) + ".\n";
   }
@@ -58,14 +56,16 @@ Outcome run_plan(const Arguments& arguments) {
 
 Command plan_command() {
   std::vector<Option> options = spec_options();
-  options.push_back({"-o,--output", "DESIGN", "save the design here, replacing any older one"});
-  options.push_back({"--report", "FILE", "save a report too, as one HTML file"});
+  options.push_back(
+      {"-o,--output", "DESIGN", "the file to save the design in; an older one is replaced"});
+  options.push_back({"--report", "FILE", "the file to save the design's HTML report in"});
   options.push_back(
       {"--confirm", "", "replay the finalists in the simulator, and note any disagreement"});
   return {.name = "plan",
           .summary = "Design the cluster that trains a model in time, for the least money",
           .example =
               "railyard plan --model llama3-70b --tokens 2T --deadline 45d\n"
+              "railyard plan --model 30B --budget 400k\n"
               "railyard plan examples/llama3-70b.yaml -o design.json",
           .options = std::move(options),
           .run = run_plan};

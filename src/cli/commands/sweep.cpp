@@ -73,17 +73,20 @@ Outcome run_sweep(const Arguments& arguments) {
 
 Command sweep_command() {
   std::vector<Option> options = spec_options();
-  options.insert(options.begin() + 1,
-                 {{.name = "--vary",
-                   .placeholder = "KEY=A,B,C",
-                   .help = "any key of a spec; repeat it for all combinations, up to 1,000",
-                   .required = true,
-                   .repeats = true},
-                  {"--csv", "", "print every figure, for a spreadsheet"}});
+  options.insert(
+      options.begin() + 1,
+      {{.name = "--vary",
+        .placeholder = "KEY=A,B,C",
+        .help = "a key of the spec and its values, or just cluster.hosting or cluster.gpu for "
+                "all of theirs; several give every combination, up to 1,000",
+        .required = true,
+        .repeats = true},
+       {"--csv", "", "print every figure as CSV, for a spreadsheet"}});
   return {.name = "sweep",
           .summary = "Plan a spec again for each value of some of its keys",
           .example =
               "railyard sweep examples/llama3-70b.yaml --vary goal.deadline=15d,30d,60d\n"
+              "railyard sweep --model 30B --budget 400k --vary cluster.hosting\n"
               "railyard sweep spec.yaml --vary cluster.gpu=h200,b200 --vary "
               "training.precision=bf16,fp8 --csv",
           .options = std::move(options),

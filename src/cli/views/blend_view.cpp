@@ -27,7 +27,7 @@ std::string nodes_in_words(const BlendShare& share) {
 
 std::string shares_table(const Blend& blend) {
   TextTable table("llrrrrr");
-  table.add({"", "", "", "Busy", "Of the work", "Cost", "A GPU-hour"});
+  table.add({"Way", "Node", "Size", "Busy", "Of the work", "Cost", "A GPU-hour"});
   const double hours = blend.horizon / kHour;
   for (const BlendShare& share : blend.shares) {
     table.add({way_name(share), abbreviate(share.source, 20), nodes_in_words(share),
@@ -45,7 +45,9 @@ std::string beyond_the_horizon(const BlendShare& share) {
 
 // The cheapest at each kind of rate. The saved design has them all.
 std::string alone_table(const Blend& blend) {
+  if (blend.alone.empty()) return "";
   TextTable table("llrrrl");
+  table.add({"Way", "Node", "Size", "Cost", "Over the blend"});
   std::set<std::string> shown;
   for (const BlendShare& share : blend.alone) {
     if (!shown.insert(share.pricing).second) continue;

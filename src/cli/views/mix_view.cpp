@@ -86,7 +86,7 @@ std::string jobs_table(const Design& design, size_t most_jobs) {
   if (!design.mix) return "";
   TextTable table("lrrrllrrr");
   TextTable layouts("ll");
-  table.add({"", "Runs", "GPUs", "Each", "From", "To", "Mean wait", "Longest", "Kept"});
+  table.add({"Job", "Runs", "GPUs", "Each", "From", "To", "Mean wait", "Longest", "Kept"});
   const std::vector<const PlannedJob*> jobs = largest_jobs(*design.mix, most_jobs);
   for (const PlannedJob* job : jobs) {
     const std::string name = printable(abbreviate(job->name, kNameBytes));

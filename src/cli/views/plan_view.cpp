@@ -52,9 +52,21 @@ std::string consequence(const Design& design) {
                        format_duration(design.work->run.p50), cost,
                        late ? "; that does not meet the deadline" : "");
   }
-  const bool shares = design.cost.ownership || design.cost.term > Seconds{};
+  const bool shares = design.cost.ownership ||
+                      (design.cost.term > Seconds{} && cost != format_usd(design.cost.commitment));
   return fmt::format("The run takes {} and {} {}.", format_duration(design.work->run.p50),
                      shares ? "its share is" : "costs", cost);
+}
+
+// Where the spec gave a budget in place of the tokens.
+std::string what_the_budget_buys(const Design& design, const Spec& asked) {
+  if (!asked.model || asked.training.tokens > 0) return "";
+  const std::optional<Seconds>& deadline = asked.goal.deadline;
+  return paragraph(fmt::format("{} buys {} {}{}, with {} confidence.",
+                               format_usd(*asked.goal.budget), format_count(design.work->tokens),
+                               design.work->job.measured ? "samples" : "tokens",
+                               deadline ? " within " + format_duration(*deadline) : "",
+                               format_percent(asked.goal.confidence)));
 }
 
 std::string work_lines(const Design& design) {
@@ -72,12 +84,21 @@ std::string work_lines(const Design& design) {
          labelled("Failures", failures_in_words(work.run));
 }
 
+// The budget caps this figure, and not the median cost.
+std::string budget_in_words(const Design& design) {
+  const Goal& goal = design.spec.goal;
+  if (!goal.budget || !design.work || design.mix) return "";
+  return fmt::format("at most {} of {}, with {} confidence",
+                     format_usd(design.cost.total_at_confidence), format_usd(*goal.budget),
+                     format_percent(goal.confidence));
+}
+
 std::string recommendation(const Design& design) {
   const Seconds delay = design.cluster.start_delay;
   return labelled("Cluster", cluster_in_words(design)) +
          labelled("Start", delay > Seconds{} ? format_duration(delay) + " from day 0" : "") +
          work_lines(design) + labelled("Cost", cost_in_words(design)) +
-         labelled("Cheque", cheque_in_words(design)) +
+         labelled("Budget", budget_in_words(design)) + labelled("Cheque", cheque_in_words(design)) +
          labelled(design.cost.ownership ? "Or rent" : "Or own", other_way_in_words(design)) +
          labelled("Blend", blend_in_words(design)) + labelled("Network", network_in_words(design)) +
          labelled("Storage", storage_in_words(design)) + labelled("Power", power_in_words(design));
@@ -104,7 +125,7 @@ std::string candidate_rows(std::span<const Alternative> candidates, bool with_va
     return format_usd(each.commitment) != format_usd(each.total);
   });
   TextTable table("rlllrrrl");
-  table.add({"GPUs", "", "", "From", runs ? "Finish" : "", monthly ? "A month" : "Cost",
+  table.add({"GPUs", "GPU", "", "From", runs ? "Finish" : "", monthly ? "A month" : "Cost",
              cheques ? "Cheque" : "", "Why not"});
   for (const Alternative& each : candidates) {
     const bool plain_rate = each.pricing == "on-demand" || each.pricing == each.hosting;
@@ -144,8 +165,8 @@ std::string change(Q amount, std::string (*format)(Q)) {
 std::string fabrics_table(const Design& design) {
   if (design.other_fabrics.empty()) return "";
   TextTable table("lrrrrl");
-  table.add(
-      {"", "Switches", "Cheque", design.work ? "Finish" : "", design.work ? "Cost" : "A month"});
+  table.add({"Change", "Switches", "Cheque", design.work ? "Finish" : "",
+             design.work ? "Cost" : "A month"});
   for (const FabricTrial& trial : design.other_fabrics) {
     std::vector<std::string> notes;
     if (trial.layout && trial.layout != design.work->layout) notes.emplace_back("another layout");
@@ -161,13 +182,17 @@ std::string fabrics_table(const Design& design) {
   return table.render();
 }
 
+// Its heading row is the section's title too, which saves a line of the screen.
 std::string sensitivities(const Design& design) {
+  if (design.assumptions.empty()) return "Assumptions\n";
+  const bool timed = design.work && !design.mix;
   TextTable table("lllrr");
+  table.add({"Assumptions", "Taken as", "If it were", "Cost", timed ? "Finish" : ""});
   for (const Assumption& each : first(design.assumptions, kMostAssumptions)) {
-    table.add({capitalised(each.figure), each.value, "if " + each.other_value,
+    table.add({"  " + capitalised(each.figure), each.value, each.other_value,
                change(each.cost_change, format_usd), change(each.finish_change, format_duration)});
   }
-  return table.render();
+  return table.render("");
 }
 
 // The user's recipe is theirs, so they must see which parts of it they did not choose.
@@ -204,15 +229,15 @@ std::string next_command(const std::optional<std::string>& saved_as) {
 std::string plan_view(const Design& design, const ResolvedSpec& asked,
                       const std::optional<std::string>& saved_as) {
   const std::string trade = design.trade.size() > 1 ? candidates_table(design.trade, design) : "";
-  return paragraph(task_in_words(design)) + '\n' + paragraph(action(design) + '.') +
-         paragraph(consequence(design)) + '\n' + recommendation(design) + headroom_view(design) +
-         jobs_table(design, kMostJobs) + quotes_view(design) +
+  return paragraph(task_in_words(design)) + '\n' + what_the_budget_buys(design, asked.spec) +
+         paragraph(action(design) + '.') + paragraph(consequence(design)) + '\n' +
+         recommendation(design) + headroom_view(design) + jobs_table(design, kMostJobs) +
+         quotes_view(design) +
          section("Time against cost (set --deadline to choose another point)", trade) +
          section("Alternatives",
                  candidates_table(first(design.alternatives, kMostAlternatives), design)) +
-         section("Other fabrics for the same nodes", fabrics_table(design)) +
-         section("Assumptions", assumptions(design, asked)) + '\n' +
-         paragraph(next_command(saved_as));
+         section("Other fabrics for the same nodes", fabrics_table(design)) + '\n' +
+         assumptions(design, asked) + '\n' + paragraph(next_command(saved_as));
 }
 
 std::string infeasible_view(const Infeasible& infeasible, const Spec& spec) {

@@ -56,7 +56,7 @@ std::string quotes_view(const Design& design) {
   if (design.quotes.empty()) return "";
   const Bid best = design.quotes.front().bid.value_or(Bid{});
   TextTable table("lrrrrrrl");
-  table.add({"", "GPU-hour", "GPUs", best.finish ? "Finish" : "", "Commitment", "Useful hour",
+  table.add({"Quote", "GPU-hour", "GPUs", best.finish ? "Finish" : "", "Cheque", "Useful hour",
              best.per_million_tokens ? "1M tokens" : "", "Wins"});
   std::string notes;
   for (const RankedQuote& quote : design.quotes) {
@@ -71,7 +71,7 @@ std::string quotes_view(const Design& design) {
 std::string acceptance_view(const Design& design) {
   const Acceptance& acceptance = design.acceptance;
   TextTable table("lrrr");
-  table.add({"", "Floor", "Predicted", "Margin"});
+  table.add({"Test", "Floor", "Predicted", "Margin"});
   for (const CollectiveFloor& floor : acceptance.collectives) {
     add_floor(table,
               fmt::format("{} of {} on {}", name_of(floor.collective), format_gib(floor.size),

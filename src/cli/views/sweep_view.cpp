@@ -21,7 +21,8 @@ struct Column {
   std::string_view heading;
 };
 
-constexpr auto kColumns = std::to_array<Column>({{"gpus", "GPUs"},
+constexpr auto kColumns = std::to_array<Column>({{"tokens", "Tokens"},
+                                                 {"gpus", "GPUs"},
                                                  {"gpu", "GPU"},
                                                  {"hosting", "From"},
                                                  {"pricing", "Rate"},
@@ -52,7 +53,7 @@ bool says_nothing_new(const SweepTable& sweep, std::string_view key) {
   const std::vector<std::string> cells = cells_of(sweep, key);
   const auto repeats = [&](std::string_view other) { return cells == cells_of(sweep, other); };
   const auto is_varied = [&](const SweepAxis& axis) {
-    return axis.key == fmt::format("cluster.{}", key) &&
+    return axis.key == fmt::format("{}.{}", key == "tokens" ? "training" : "cluster", key) &&
            std::ranges::all_of(axis.values, [](auto& v) { return v.is_scalar() && !v.is_null(); });
   };
   if (std::ranges::all_of(cells, &std::string::empty)) return true;

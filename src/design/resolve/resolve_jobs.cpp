@@ -6,6 +6,7 @@
 #include "base/format.h"
 #include "base/text.h"
 #include "catalog/model/model_config.h"
+#include "catalog/model/sized_model.h"
 #include "design/resolve/recipe.h"
 #include "design/resolve/resolution.h"
 #include "workload/layout_rules.h"
@@ -14,7 +15,7 @@ namespace railyard {
 namespace {
 
 // Each job is a search of its own.
-constexpr double kMostJobs = 64;
+constexpr int kMostJobs = 64;
 
 bool looks_like_a_path(std::string_view name) {
   return name.find('/') != std::string_view::npos || lower(name).ends_with(".json");
@@ -29,18 +30,22 @@ void explain_unreadable(Findings& errors, std::string_view name, const Catalog& 
   }
 }
 
+// A file or a folder comes before a size, since weights are often kept in one called `30B`.
 std::optional<ModelPreset> find_by_reference(Resolution& resolution, const std::string& name) {
   const Catalog& catalog = resolution.resolved.catalog;
   if (const ModelPreset* preset = find_model(name, catalog.models)) return *preset;
   Result<Source> source = resolution.load("model");
-  if (!source && !looks_like_a_path(name)) {
-    resolution.reject_name("model", 0, name,
-                           {unknown_entry("model", name, model_ids(catalog.models), {})});
+  const bool is_size = !source && is_model_size(name);
+  if (!source && !is_size && !looks_like_a_path(name)) {
+    resolution.reject_name("model", 0, name, {unknown_model(name, catalog.models, {})});
     return std::nullopt;
   }
   if (!source) explain_unreadable(source.error(), name, catalog);
-  const Result<ModelShape> shape = source.and_then(
-      [&](const Source& text) { return read_model_config(text, resolution.warnings); });
+  const Result<ModelShape> shape =
+      is_size ? sized_model(*resolution.resolved.document.find("model"), resolution.warnings)
+              : source.and_then([&](const Source& text) {
+                  return read_model_config(text, resolution.warnings);
+                });
   if (shape) return with_usual_recipe(*shape, catalog.models);
   append(resolution.errors, shape.error());
   return std::nullopt;
@@ -73,7 +78,8 @@ std::optional<ModelPreset> find_recipe(Resolution& resolution, const ModelChoice
 std::vector<SoftwareStack> find_releases(Resolution& resolution) {
   const std::vector<std::string>& names = resolution.resolved.spec.training.software;
   std::vector<SoftwareStack> releases;
-  for (size_t i = 0; i < names.size(); ++i) {
+  // More are refused as too many recipes.
+  for (size_t i = 0; i < std::min<size_t>(names.size(), kMostJobs); ++i) {
     if (const auto release = find_software(resolution.resolved.catalog.software, names[i], {})) {
       releases.push_back(*release);
     } else {
@@ -144,6 +150,19 @@ void keep_launchable(Resolution& resolution, std::vector<Job> jobs) {
   append(resolution.errors, std::move(first_errors));
 }
 
+// With a budget in their place, the planner finds how many it buys.
+void require_tokens(Resolution& resolution) {
+  const Spec& spec = resolution.resolved.spec;
+  const bool may_buy = !spec.options.prices.sunk;
+  if (spec.training.tokens > 0 || resolution.attempted("training.tokens") ||
+      resolution.attempted("training.samples") ||
+      (may_buy && (spec.goal.budget || resolution.faulted("goal.budget")))) {
+    return;
+  }
+  resolution.reject("training.tokens", "missing-key", "`training.tokens` is missing",
+                    "say how much to train on, as in `training: {tokens: 2T}` or `--tokens 2T`");
+}
+
 void warn_if_under_a_step(Resolution& resolution) {
   const ResolvedSpec& resolved = resolution.resolved;
   const double tokens = resolved.spec.training.tokens;
@@ -164,10 +183,7 @@ void warn_if_under_a_step(Resolution& resolution) {
 
 void resolve_jobs(Resolution& resolution) {
   Spec& spec = resolution.resolved.spec;
-  if (!resolution.attempted("training.tokens") && !resolution.attempted("training.samples")) {
-    resolution.reject("training.tokens", "missing-key", "`training.tokens` is missing",
-                      "say how much to train on, as in `training: {tokens: 2T}` or `--tokens 2T`");
-  }
+  require_tokens(resolution);
   std::optional<ModelPreset> recipe;
   if (spec.model) recipe = find_recipe(resolution, *spec.model);
   if (recipe) fill_defaults(spec.training, *recipe);

@@ -87,7 +87,9 @@ std::string why_lost(const Priced& winner, const Priced& other, const Query& que
     case Measure::kGpus:
       return ratio > 1 ? "needs " + excess(ratio, "more GPUs", "the GPUs") : costs_more(cost_ratio);
     case Measure::kKnee:
-      return cost_ratio > 1 ? costs_more(cost_ratio) : takes_longer(other.run.p50 / winner.run.p50);
+      if (cost_ratio > 1) return costs_more(cost_ratio);
+      return fmt::format("saves {}, {}", format_percent(1 - cost_ratio),
+                         takes_longer(other.run.p50 / winner.run.p50));
     default:
       break;
   }

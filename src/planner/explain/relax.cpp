@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
@@ -13,16 +14,28 @@
 #include "base/text.h"
 #include "planner/explain/limits.h"
 #include "planner/explain/obstacle.h"
+#include "planner/search/most_tokens.h"
 
 namespace railyard {
 namespace {
 
 std::string outcome_of(const Priced& priced) {
+  if (!priced.candidate.job && capital_of(priced) > Usd{}) {
+    return fmt::format("{} cost {} to buy", in_words(priced), format_usd(capital_of(priced)));
+  }
   if (!priced.candidate.job) {
     return fmt::format("{} cost {} a month", in_words(priced), format_usd(priced.cost.total));
   }
   return fmt::format("{} take {} and cost {}", in_words(priced), format_duration(priced.run.p50),
                      format_usd(priced.cost.total));
+}
+
+// A hall is often sold by its IT power, and `site.power` is not.
+std::string power_of(const Priced& priced) {
+  const Facility& facility = priced.facility;
+  return fmt::format("; they draw {} with cooling, which is {} of IT at a PUE of {}",
+                     format_power(facility.total_power()), format_power(facility.it.total()),
+                     format_number(facility.pue));
 }
 
 struct LayoutPin {
@@ -74,6 +87,7 @@ class Relaxer {
     if (something_runs) {
       for (const LimitKind& limit : kLimitKinds) relax_limit(limit);
       if (reasons_.empty()) relax_limits_together();
+      relax_tokens();
     } else {
       reasons_.push_back(obstacle_of(search_));
     }
@@ -110,7 +124,25 @@ class Relaxer {
     reasons_.push_back({std::string(limit.key),
                         fmt::format("{}; at the nearest, {}", missed(limit), outcome_of(*nearest)),
                         limit.stretch_to(query.limits, *nearest)});
-    if (limit.measure == Measure::kTime) advise_on_deadline(*nearest);
+    if (limit.measure == Measure::kSitePower) reasons_.back().message += power_of(*nearest);
+    if (limit.measure == Measure::kTime) {
+      advise_on_deadline(*nearest);
+    } else {
+      advise_on_more_room(limit, *nearest);
+    }
+  }
+
+  // The nearest design gives up everything for one limit: its spares, or years of time.
+  void advise_on_more_room(const LimitKind& limit, const Priced& nearest) {
+    constexpr double kMuchSooner = 0.8;
+    Query query = query_of(spec_);
+    query.runners_up = false;
+    limit.lift(query.limits);
+    const Standings found = search_.run(query);
+    const Priced* usual = found.winner();
+    if (!usual || usual->usage.median > kMuchSooner * nearest.usage.median) return;
+    reasons_.back().remedy =
+        fmt::format("with {}, {}", limit.stretch_to(query.limits, *usual), outcome_of(*usual));
   }
 
   void advise_on_deadline(const Priced& fastest) {
@@ -131,22 +163,26 @@ class Relaxer {
 
   // No one limit is to blame, so each in turn comes as near as those before it allow.
   void relax_limits_together() {
-    Query query = goal_;
-    query.limits = {};
+    Limits stretched = goal_.limits;
     std::vector<std::string> settings;
-    for (const LimitKind& limit : kLimitKinds) {
-      if (!limit.is_set(goal_.limits)) continue;
+    for (size_t i = 0; i < kLimitKinds.size(); ++i) {
+      const LimitKind& limit = kLimitKinds[i];
+      if (!limit.is_set(stretched)) continue;
+      Query query = goal_;
       query.measure = limit.measure;
+      query.limits = stretched;
+      for (const LimitKind& later : std::span(kLimitKinds).subspan(i)) later.lift(query.limits);
       const Standings found = search_.run(query);
-      const std::string needed = limit.stretch_to(query.limits, *found.winner());
-      if (!limit.is_missed(goal_.limits, *found.winner())) continue;
+      if (!limit.is_missed(stretched, *found.winner())) continue;
+      const std::string needed = limit.stretch_to(stretched, *found.winner());
       settings.push_back(fmt::format("`{}` to {}", limit.key, needed));
       reasons_.push_back(
           {std::string(limit.key),
            fmt::format("{}; at the nearest, {}", missed(limit), outcome_of(*found.winner()))});
       reasons_.front().together.emplace(limit.key, needed);
     }
-    reasons_.front().remedy = "no one change is enough: set " + list_in_words(settings, "and");
+    reasons_.front().remedy =
+        "raising one limit is not enough: set " + list_in_words(settings, "and");
   }
 
   // Searches a changed copy of the spec, and shows `use` the winner if there is one.
@@ -169,6 +205,23 @@ class Relaxer {
       return;
     }
     reasons_.push_back({std::string(key), outcome_of(priced), std::move(nearest)});
+  }
+
+  // What the money or the time that there is would buy.
+  void relax_tokens() {
+    const auto binds = [](const InfeasibleReason& reason) {
+      return reason.limit == "goal.budget" || reason.limit == "goal.deadline";
+    };
+    if (!spec_.model || std::ranges::none_of(reasons_, binds)) return;
+    const std::optional<ResolvedSpec> fewer = with_most_tokens(search_.spec(), search_.monitor());
+    if (!fewer) return;
+    Query query = query_of(fewer->spec);
+    query.runners_up = false;
+    search_changed(*fewer, query, [&](const Priced& priced) {
+      reasons_.push_back({spec_.model->measured ? "training.samples" : "training.tokens",
+                          "on as many as the goal allows, " + outcome_of(priced),
+                          format_count(fewer->spec.training.tokens)});
+    });
   }
 
   void relax_size() {

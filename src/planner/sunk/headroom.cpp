@@ -7,6 +7,7 @@
 
 #include "base/arithmetic.h"
 #include "catalog/model/parameters.h"
+#include "design/resolve/other_work.h"
 #include "planner/sunk/scaled_model.h"
 
 namespace railyard {

@@ -1,8 +1,6 @@
 #include "planner/sunk/trial.h"
 
-#include "base/document/fields.h"
 #include "cluster/cost/purchase.h"
-#include "design/resolve/resolution.h"
 #include "planner/candidates/sizes.h"
 #include "planner/search/search.h"
 
@@ -59,28 +57,6 @@ std::optional<Trial> fastest_run(const ResolvedSpec& spec, Monitor& monitor) {
   std::optional<Trial> part = search_once(fewer, monitor);
   if (part) part = search_once(with_working_nodes(spec, part->working_nodes), monitor);
   return part && (!whole || part->at_confidence < whole->at_confidence) ? part : whole;
-}
-
-std::optional<ResolvedSpec> with_work(ResolvedSpec spec, const ModelChoice& model, double tokens) {
-  const FileLoader no_files;
-  Resolution resolution{spec, no_files};
-  spec.spec.training = {};
-  if (const Value* training = spec.document.find("training")) {
-    read_into({*training, "training", {}, resolution.errors}, spec.spec.training);
-  }
-  spec.spec.training.tokens = tokens;
-  spec.spec.model = model;
-  spec.jobs.clear();
-  resolve_jobs(resolution);
-  if (!resolution.errors.empty() || spec.jobs.empty()) return std::nullopt;
-  return spec;
-}
-
-ModelChoice own_model(const ResolvedSpec& spec) {
-  const ModelChoice& model = *spec.spec.model;
-  const bool in_a_file =
-      !model.reference.empty() && find_model(model.reference, spec.catalog.models) == nullptr;
-  return in_a_file ? ModelChoice{.shape = spec.jobs.front().model} : model;
 }
 
 }  // namespace railyard

@@ -23,11 +23,4 @@ ResolvedSpec with_working_nodes(ResolvedSpec spec, int working_nodes);
 // Nothing if no layout fits, or if the run breaks a limit other than the deadline.
 std::optional<Trial> fastest_run(const ResolvedSpec& spec, Monitor& monitor);
 
-// The spec as it would be resolved if the user changed its model or its tokens: what they left to
-// the usual recipe follows. Nothing if that spec would be refused.
-std::optional<ResolvedSpec> with_work(ResolvedSpec spec, const ModelChoice& model, double tokens);
-
-// The spec's own model, in a form that needs no file.
-ModelChoice own_model(const ResolvedSpec& spec);
-
 }  // namespace railyard
