@@ -19,7 +19,9 @@ if(RAILYARD_WERROR)
   add_compile_options(-Werror)
 endif()
 if(RAILYARD_SANITIZERS)
-  add_compile_options(-fsanitize=${RAILYARD_SANITIZERS} -fno-sanitize-recover=all -O1)
+  add_compile_options(-fsanitize=${RAILYARD_SANITIZERS} -fno-sanitize-recover=all -O1 -g1)
+  # Also checks indices, and that an optional holds a value.
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${RAILYARD_SANITIZERS})
 endif()
 

@@ -11,6 +11,7 @@ TEST_PACKAGES=(chromium libbenchmark-dev libgmock-dev libgtest-dev librapidcheck
   zsh)
 PLOT_PACKAGES=(gnuplot-nox jq)
 SIMGRID_PACKAGES=(libsimgrid-dev time)
+SANITIZER_PACKAGES=(clang-19 libclang-rt-19-dev llvm-19)
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
 RIG_PACKAGES=(ansible ansible-lint fio frr ibsim-utils infiniband-diags iproute2 jq munge opensm
   openssl prometheus prometheus-alertmanager prometheus-node-exporter python3-openpyxl python3-yaml
@@ -20,13 +21,14 @@ RIG_PROGRAMS=(etcd kubernetes-client kubernetes-server minio-server numpy opento
   terraform-provider-oci)
 RIG_PREFIX=${XDG_CACHE_HOME:-$HOME/.cache}/railyard/rigs
 
-# need build|test|lint|rigs|plot|simgrid...
+# need build|test|lint|rigs|sanitizers|plot|simgrid...
 need() {
   local group package wanted=() missing=() as_root=()
   for group in "$@"; do
     case $group in
       build) wanted+=("${BUILD_PACKAGES[@]}") ;;
       test) wanted+=("${TEST_PACKAGES[@]}") ;;
+      sanitizers) wanted+=("${SANITIZER_PACKAGES[@]}") ;;
       plot) wanted+=("${PLOT_PACKAGES[@]}") ;;
       simgrid) wanted+=("${SIMGRID_PACKAGES[@]}") ;;
       rigs) wanted+=("${RIG_PACKAGES[@]}") ;;
