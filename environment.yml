@@ -1,0 +1,25 @@
+# What railyard is built with, for Linux systems other than Debian and Ubuntu. See docs/install.md.
+name: railyard
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - cmake >=3.22
+  - ninja
+  - ccache
+  - pkg-config
+  - nodejs >=18
+  - cli11
+  - cpp-expected
+  - cpp-httplib
+  - fmt
+  - minizip
+  - nlohmann_json
+  - nlopt
+  - openssl >=3
+  - pugixml
+  - tbb-devel
+  - xxhash
+  - yaml-cpp
+  - zlib
