@@ -22,7 +22,7 @@ def replan(url: str, spec: bytes) -> float:
     """Asks what the page asks after a change, and gives the seconds that it took."""
     began = time.monotonic()
     with DIRECT.open(url + "api/v1/plan", spec) as plan:
-        with DIRECT.open(url + "api/v1/views", plan.read()) as views:
+        with DIRECT.open(url + "api/page/views", plan.read()) as views:
             views.read()
     return time.monotonic() - began
 
