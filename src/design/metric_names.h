@@ -25,7 +25,7 @@ inline constexpr std::string_view kGpuSampleAgeMetric = "railyard_gpu_sample_age
 // How many GPUs that sample holds (0 once it is stale), and how many the node should have.
 inline constexpr std::string_view kNodeGpusMetric = "railyard_node_gpus";
 inline constexpr std::string_view kNodeExpectedGpusMetric = "railyard_node_expected_gpus";
-// 1 for each kind of fault that the node has now, such as `xid` or `gpu-count`.
+// 1 for each kind of fault that the node has now, such as `xid-fault` or `gpu-count`.
 inline constexpr std::string_view kNodeFaultMetric = "railyard_node_fault";
 inline constexpr std::string_view kFaultCodeLabel = "code";
 // Whether each of the agent's sources, such as `nvml` or `kernel-log`, can be read.

@@ -78,11 +78,11 @@ class QuoteResolver {
   }
 
   void settle_dates() {
-    if (const std::optional<QuotedTime>& start = quote_.start) {
+    if (const std::optional<When>& start = quote_.start) {
       const Seconds delay = start->is_date ? since_day_zero("start", start->time) : start->time;
       quote_.start_delay = std::max(Seconds{}, delay);
     }
-    if (const std::optional<QuotedTime>& end = quote_.credits_expire) {
+    if (const std::optional<When>& end = quote_.credits_expire) {
       const Seconds window = end->is_date
                                  ? since_day_zero("credits_expire", end->time) - quote_.start_delay
                                  : end->time;

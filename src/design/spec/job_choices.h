@@ -9,15 +9,10 @@
 #include "base/quantities.h"
 #include "design/spec/model_choice.h"
 #include "design/spec/training_choices.h"
+#include "design/spec/when.h"
 #include "workload/search/layout_choices.h"
 
 namespace railyard {
-
-// A time after day 0, or a date.
-struct When {
-  Seconds time{};
-  bool is_date = false;  // `time` is then a moment, as in base/dates.h
-};
 
 struct Repeat {
   std::string text{};  // as it was written
@@ -58,8 +53,6 @@ struct JobChoices {
   bool recurs() const { return repeat || !sacct.empty(); }
 };
 
-bool read_custom(const Reading& reading, When& when);
-Value write_custom(const When& when);
 bool read_custom(const Reading& reading, Repeat& repeat);
 Value write_custom(const Repeat& repeat);
 bool read_custom(const Reading& reading, Growth& growth);

@@ -5,19 +5,12 @@
 
 #include <fmt/core.h>
 
-#include "base/dates.h"
 #include "base/document/fields.h"
 #include "base/text.h"
 
 namespace railyard {
-
-// In the namespace of QuotedTime, where `Fields` looks for them.
-bool read_custom(const Reading& reading, QuotedTime& out);
-Value write_custom(const QuotedTime& time);
-
 namespace {
 
-constexpr double kLongestDays = 36'500;
 constexpr double kMostNodes = 100'000;
 constexpr KeyUnit<Usd> kInUsdPerTB{"usd_per_tb", kUsd, parse_money};
 
@@ -67,7 +60,7 @@ void describe_price(Fields& f, Quote& quote) {
 }
 
 void describe_commitment(Fields& f, Quote& quote) {
-  f.quantity("term", quote.term, kInDays, {.min = 1, .max = kLongestDays});
+  f.quantity("term", quote.term, kInDays, {.min = 1, .max = kLongestTime / kDay});
   f.field("min_nodes", quote.min_nodes, {.min = 1, .max = kMostNodes});
   f.field("max_nodes", quote.max_nodes,
           {.min = static_cast<double>(quote.min_nodes.value_or(1)), .max = kMostNodes});
@@ -84,22 +77,6 @@ void describe_commitment(Fields& f, Quote& quote) {
 }
 
 }  // namespace
-
-bool read_custom(const Reading& reading, QuotedTime& out) {
-  const std::string text = reading.value.text();
-  if (const Parsed<Seconds> date = parse_moment(text)) {
-    out = {*date, true};
-    return true;
-  }
-  const Parsed<Seconds> duration = parse_duration(text);
-  out = {duration.value_or(Seconds{}), false};
-  return reading.expect(duration && *duration >= Seconds{} && *duration <= kLongestDays * kDay,
-                        "a date such as `2027-03-01`, or a time such as `6 weeks`");
-}
-
-Value write_custom(const QuotedTime& time) {
-  return time.is_date ? format_date(time.time) : fmt::format("{} days", time.time / kDay);
-}
 
 void describe(Fields& f, Quote& quote) {
   f.field("name", quote.name, kRequired);

@@ -7,6 +7,7 @@
 
 #include "base/units.h"
 #include "catalog/network_profile.h"
+#include "design/spec/when.h"
 
 namespace railyard {
 
@@ -15,12 +16,6 @@ class Fields;
 // A quote becomes an offer whose id is its name, with this one rate.
 inline constexpr std::string_view kQuotedRate = "quoted";
 inline constexpr size_t kMostQuotes = 50;
-
-// A duration, or a date as the time since 1970.
-struct QuotedTime {
-  Seconds time{};
-  bool is_date = false;
-};
 
 struct Quote {
   std::string name{};
@@ -40,8 +35,8 @@ struct Quote {
   double prepaid_share = 0;  // of the term's rent; or else
   Usd prepaid{};
   Usd credits{};
-  std::optional<QuotedTime> credits_expire{};  // a duration counts from `start`
-  std::optional<QuotedTime> start{};           // a duration counts from day 0
+  std::optional<When> credits_expire{};  // a duration counts from `start`
+  std::optional<When> start{};           // a duration counts from day 0
   std::string region{};
 
   // What is absent is as in the offer, or in the usual server for the GPU.
