@@ -117,6 +117,7 @@ SHELLS = {
     ("plan --dead", "--deadline"),
     ("plan spec.yaml --gpu gb", "gb200 gb300"),
     ("plan --minimize ", "cost time energy gpus"),
+    ("simulate step design.json --routing ", "dmodk ecmp spray"),
     ("emit --force s", "switches slurm"),
     ("show design.json ra", "racks"),
     ("emit slurm ", ""),

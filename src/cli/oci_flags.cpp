@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "cli/simulate/flags.h"
+#include "cli/flag_reader.h"
 #include "http/url.h"
 
 namespace railyard {

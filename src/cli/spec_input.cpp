@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "catalog/catalog.h"
 #include "design/spec/override.h"
+#include "emit/shell.h"
 
 namespace railyard {
 namespace {
@@ -198,19 +199,12 @@ bool has_spec_flags(const Arguments& arguments) {
          });
 }
 
-std::string shell_quoted(const std::string& word) {
-  const bool plain = std::ranges::all_of(word, [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("._-=,@/").find(c) != std::string_view::npos;
-  });
-  return plain && !word.empty() ? word : "'" + replace_all(word, "'", "'\\''") + "'";
-}
-
 std::string flag_for(std::string_view key, std::string_view value) {
   const auto* flag = std::ranges::find(kKeyFlags, key, &KeyFlag::key);
   if (flag == kKeyFlags.end()) {
-    return fmt::format("{} {}", kSet, shell_quoted(fmt::format("{}={}", key, value)));
+    return fmt::format("{} {}={}", kSet, key, shell_word(value));
   }
-  return fmt::format("{} {}", flag->name, shell_quoted(std::string(value)));
+  return fmt::format("{} {}", flag->name, shell_word(value));
 }
 
 Result<Variation> parse_variation(const std::string& text) {

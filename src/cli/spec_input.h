@@ -14,7 +14,6 @@ namespace railyard {
 std::vector<Option> spec_options();
 bool has_spec_flags(const Arguments& arguments);
 
-std::string shell_quoted(const std::string& word);
 // The flag that gives `key` this value, quoted for a shell: `--deadline '52 days'`.
 std::string flag_for(std::string_view key, std::string_view value);
 

@@ -8,8 +8,8 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "cli/flag_reader.h"
 #include "cli/reclaim/reclaim_modes.h"
-#include "cli/simulate/flags.h"
 #include "cli/stop_signals.h"
 #include "design/reclaiming.h"
 #include "ops/reclaim/state/journal.h"

@@ -6,8 +6,8 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "cli/flag_reader.h"
 #include "cli/oci_flags.h"
-#include "cli/simulate/flags.h"
 #include "design/deployment.h"
 #include "design/metric_names.h"
 #include "design/reclaiming.h"

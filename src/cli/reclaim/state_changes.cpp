@@ -5,9 +5,9 @@
 
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "cli/flag_reader.h"
 #include "cli/reclaim/reclaim_flags.h"
 #include "cli/reclaim/reclaim_modes.h"
-#include "cli/simulate/flags.h"
 #include "cli/this_machine.h"
 #include "cli/views/page.h"
 #include "ops/reclaim/state/hold.h"

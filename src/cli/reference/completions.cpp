@@ -11,7 +11,8 @@ namespace {
 using Words = std::vector<std::string>;
 
 // Of help that ends in a list of single words: "cost, time, energy or gpus".
-Words listed_in(const std::string& help) {
+Words listed_in(std::string help) {
+  help.resize(std::min(help.find(" (default"), help.size()));
   if (help.find(" or ") == std::string::npos) return {};
   const std::string list = replace_all(help.substr(help.rfind(':') + 1), " or ", ", ");
   Words words;

@@ -15,6 +15,7 @@
 #include "cli/views/money_view.h"
 #include "cli/views/page.h"
 #include "cli/views/quotes_view.h"
+#include "emit/shell.h"
 #include "report/design_phrases.h"
 #include "report/summary.h"
 
@@ -221,7 +222,7 @@ std::string next_command(const std::optional<std::string>& saved_as) {
   if (!saved_as) {
     return "Next: add `-o design.json` to save this; `railyard show design.json` gives the detail.";
   }
-  return fmt::format("Saved. Next: `railyard show {}` gives the detail.", shell_quoted(*saved_as));
+  return fmt::format("Saved. Next: `railyard show {}` gives the detail.", shell_word(*saved_as));
 }
 
 }  // namespace
