@@ -8,6 +8,7 @@
 #include "base/document/json.h"
 #include "base/quantities.h"
 #include "design/design_file.h"
+#include "emit/overview.h"
 #include "report/page.h"
 #include "report/views.h"
 #include "server/api.h"
@@ -121,16 +122,19 @@ Reply post_report(const Request& request, const Stop& /*stop*/) {
 Reply post_archive(const Request& request, const Stop& stop) {
   return with_design(request, kMostArchivedNodes, [&](const Design& design, const Findings&) {
     std::vector<EmittedFile> files{{"design.json", request.body}};
+    std::vector<std::string> applied;
     for (const Target& target : all_targets()) {
       check(stop);
       Emission emission = target.emit(design);
       if (!emission && emission.error().front().code == kNotApplicable) continue;
       if (!emission) return bad_input(emission.error());
+      applied.emplace_back(target.name);
       for (EmittedFile& file : *emission) {
         file.path = fmt::format("{}/{}", target.name, file.path);
         files.push_back(std::move(file));
       }
     }
+    files.push_back(overview(design, applied));
     return Reply{Status::kOk,
                  "application/zip",
                  zip_archive(files),

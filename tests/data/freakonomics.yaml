@@ -25,5 +25,5 @@ prices:
   operations_usd_per_node_year: 12500
   interest_per_year: 0
   resale: 0
-  leave_out: [management, storage network, in-band network, out-of-band network, storage, racks, cooling,
-              spare parts, services]
+  leave_out: [management, storage network, in-band network, out-of-band network, storage, racks,
+              cooling, spare parts, services]
