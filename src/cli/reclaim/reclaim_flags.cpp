@@ -9,6 +9,7 @@
 #include "cli/flag_reader.h"
 #include "cli/oci_flags.h"
 #include "design/deployment.h"
+#include "design/design.h"
 #include "design/metric_names.h"
 #include "design/reclaiming.h"
 #include "http/url.h"
