@@ -72,7 +72,7 @@ void checkpoint_sync(benchmark::State& state) {
 
 void stage(benchmark::State& state) {
   compare(state, [](const FileStore& from, const FileStore& to) {
-    invariant(stage_dataset(from, to, /*quick=*/false).has_value(), "it is copied");
+    invariant(stage_dataset(from, to, {}).has_value(), "it is copied");
   });
 }
 

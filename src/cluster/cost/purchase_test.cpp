@@ -52,6 +52,13 @@ Counts listed(const PartsList& list) {
   return counts;
 }
 
+std::string group_of(NetworkRole network) {
+  const std::map<std::string_view, std::string> in_words{{"inband", "in-band"},
+                                                         {"oob", "out-of-band"}};
+  const std::string_view key = name_of(network);
+  return (in_words.contains(key) ? in_words.at(key) : std::string(key)) + " network";
+}
+
 std::string key_of(const Device& device) {
   switch (device.role) {
     case DeviceRole::kNode:
@@ -63,7 +70,7 @@ std::string key_of(const Device& device) {
     case DeviceRole::kStorage:
       return "storage: file system";
     default:
-      return fmt::format("{} network: {} switches", name_of(device.network), name_of(device.role));
+      return fmt::format("{}: {} switches", group_of(device.network), name_of(device.role));
   }
 }
 
@@ -72,12 +79,12 @@ void count_links(Counts& counts, const PhysicalDesign& built, const Equipment& e
   for (size_t i = 0; i < built.cables.size(); ++i) {
     const Link& link = built.graph.links[i];
     const CableRun& run = built.cables[i];
-    ++counts[fmt::format("{} network: cables of {} m {}", name_of(link.network), run.length_m,
+    ++counts[fmt::format("{}: cables of {} m {}", group_of(link.network), run.length_m,
                          equipment.cables[run.cable].id)];
     for (const auto& [end, optic] :
          {std::pair(link.lower, run.lower_optic), {link.upper, run.upper_optic}}) {
       if (optic == kNoOptic || !cages.emplace(link.network, end.device, end.cage).second) continue;
-      ++counts[fmt::format("{} network: optics for {} {}", name_of(link.network),
+      ++counts[fmt::format("{}: optics for {} {}", group_of(link.network),
                            built.graph.devices[end.device].is_switch() ? "switches" : "servers",
                            equipment.optics[optic].id)];
     }
