@@ -6,6 +6,7 @@ import subprocess
 from collections import Counter
 
 import pytest
+from checkpoint_files import age, save
 
 TEXT = "it's \"$(touch hacked)\" ${HOME} {{ x }} %j #\n=1"
 JOB = {"model": "llama3-70b", "training": {"tokens": "100B"}}
@@ -187,3 +188,23 @@ def test_the_rent_of_the_burn_in_is_said(railyard, root):
     folder, design = railyard.emit("slurm", root / "examples/oci-16-nodes.yaml")
     said = re.search(r"takes 3 days, which is \$([\d.]+)k", (folder / "README.md").read_text())
     assert 1000 * float(said[1]) == pytest.approx(design["cost"]["total_usd"] * 72 / 730, rel=0.01)
+
+
+@pytest.mark.parametrize("taken", [False, True])
+def test_a_restart_clears_an_earlier_starts_saves_only_once_they_are_copied(railyard, taken):
+    scratch, shared = railyard.folder / "scratch", railyard.folder / "shared"
+    folder, _ = railyard.emit("slurm", {
+        "model": "llama3-8b", "training": {"tokens": "1T"}, "cluster": {"gpu": "h200", "nodes": 2},
+        "deploy": {"scratch_path": str(scratch), "checkpoint_path": str(shared)}})
+    earlier = scratch / "checkpoints-7/0"
+    save(earlier, "step-5")
+    age(earlier, 600)
+    if taken:
+        save(railyard.folder / "other", "step-5", seed=1)
+        railyard.run("checkpoint", "sync", "other", shared)
+    (folder / "tools").mkdir()
+    (folder / "tools/railyard").symlink_to(railyard.binary)
+    done, _ = run_script(folder, "checkpoints-node.sh", ["gpu001"], "prepare",
+                         SLURM_RESTART_COUNT="1", SLURM_JOB_NUM_NODES="1")
+    assert done.returncode == 0, done.stderr
+    assert (shared / "step-5/.metadata").exists() and earlier.exists() == taken

@@ -18,9 +18,12 @@ sync_start() {
 case $1 in
   prepare)
     railyard --version >/dev/null
-    # An earlier start may have been cut off before its last save was copied.
+    # An earlier start may have been cut off before its last save was copied. Its folder stays if
+    # a save could not be copied, or if something else is in its place on the shared file system.
     for earlier in "$starts"/*; do
-      [[ $earlier == "$own" ]] || ! sync_start "$earlier" --quick || rm -rf "$earlier"
+      [[ $earlier != "$own" ]] || continue
+      result=$(sync_start "$earlier" --quick --json) || continue
+      [[ $result == *'"code": "checkpoint-kept"'* ]] || rm -rf "$earlier"
     done
     mkdir -p "$own"
     ;;
