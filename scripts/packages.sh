@@ -7,10 +7,10 @@ BUILD_PACKAGES=(g++ cmake ninja-build ccache pkg-config libcli11-dev libcpp-http
 # Any Node.js from 18 on will do, wherever it comes from.
 command -v npm >/dev/null || BUILD_PACKAGES+=(nodejs npm)
 TEST_PACKAGES=(chromium libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev python3-pytest
-  dpkg-dev file man-db python3-cryptography python3-jsonschema python3-openpyxl python3-yaml rclone
-  zsh)
+  dpkg-dev file locales man-db python3-cryptography python3-jsonschema python3-openpyxl
+  python3-yaml rclone time zsh)
 PLOT_PACKAGES=(gnuplot-nox jq)
-SIMGRID_PACKAGES=(libsimgrid-dev time)
+SIMGRID_PACKAGES=(libsimgrid-dev)
 SANITIZER_PACKAGES=(clang-19 libclang-rt-19-dev llvm-19)
 LINT_PACKAGES=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
 RIG_PACKAGES=(ansible ansible-lint fio frr ibsim-utils infiniband-diags iproute2 jq munge opensm

@@ -185,3 +185,9 @@ def test_real_bills_give_their_totals(railyard, shared):
             [seen] = [each for each in providers if each["name"] == row["provider"]]
             for key in ("currency", "rows", "billed_cost", "effective_cost", "negative_rows"):
                 assert ("" if seen[key] is None else str(seen[key])) == row[key]
+
+
+def test_an_empty_cost_is_not_silently_nothing(railyard):
+    result = spend(railyard, table([charge("2"), charge("", 1), charge("", 2)]))
+    assert billed(result["providers"]) == {"AWS": "2"}
+    assert [(each["code"], each["line"]) for each in result["findings"]] == [("empty-cost", 3)]

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import subprocess
 import tarfile
 import zipfile
 
@@ -172,8 +173,21 @@ def test_one_stray_byte_spoils_no_other_name(railyard):
     assert_read_alike(railyard, "bill.csv", mixed)
 
 
+@pytest.fixture(scope="module")
+def locales(tmp_path_factory):
+    """A folder of locales with a decimal comma, and in Turkish an `i` that is not that of `I`."""
+    folder = tmp_path_factory.mktemp("locales")
+    for name, characters in (("de_DE", "UTF-8"), ("tr_TR", "ISO-8859-9")):
+        locale = f"{name}.{characters}"
+        subprocess.run(["localedef", "-i", name, "-f", characters, folder / locale], check=True)
+        settings = {"LOCPATH": str(folder), "LC_ALL": locale}
+        assert subprocess.check_output(["locale", "decimal_point"], env=settings) == b",\n"
+    return folder
+
+
 @pytest.mark.parametrize("name", ["spec.yaml", "flows.csv", "bill.csv", "nccl-tests"])
-def test_any_locale_and_any_path(railyard, monkeypatch, name):
+def test_any_locale_and_any_path(railyard, monkeypatch, locales, name):
+    monkeypatch.setenv("LOCPATH", str(locales))
     sample = SAMPLES[name]
     clean = essence(sample.run(railyard, sample.text))
     (railyard.folder / "März 2027").mkdir()

@@ -78,6 +78,13 @@ TEST(TextTable, AlignsByCharactersAndDropsEmptyColumns) {
   EXPECT_THROW(table.add({"1", "2", "3", "4"}), std::logic_error);
 }
 
+TEST(TextTable, GivesWideCharactersTwoColumns) {
+  TextTable table("lr");
+  table.add({"試験", "1"});
+  table.add({"abc", "2"});
+  EXPECT_EQ(table.render(""), "試験  1\nabc   2\n");
+}
+
 TEST(Format, NumbersKeepThreeDigits) {
   EXPECT_EQ(format_number(0.012345), "0.0123");
   EXPECT_EQ(format_number(99.96), "100");

@@ -34,7 +34,7 @@ std::vector<std::string> cluster_codes() {
 std::vector<std::string> accounting_codes() {
   return {// Bills.
           "gpu-hours-unknown", "many-names", "no-charges", "no-such-tag", "open-ending",
-          "repeated-charges", "total-row", "two-kinds-of-bill", "unreadable-tags",
+          "repeated-charges", "total-row", "empty-cost", "two-kinds-of-bill", "unreadable-tags",
           // Slurm.
           "allocated-over-paid", "different-periods", "node-out-of-service", "only-steps",
           "paid-without-jobs",

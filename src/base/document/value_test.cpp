@@ -134,6 +134,13 @@ TEST(Yaml, RefusesWhatWouldBeMisread) {
   EXPECT_FALSE(yaml(","));
 }
 
+TEST(Yaml, ThousandsInAListAreNotTakenForTwoNumbers) {
+  EXPECT_THAT(errors(yaml("a: 1\ngpus: [1,024]")), ElementsAre("ambiguous-number@2"));
+  EXPECT_THAT(errors(yaml("gpus: [512, 16,384]")), ElementsAre("ambiguous-number@1"));
+  EXPECT_EQ(flat(yaml("[64,128,256]").value()), "[64,128,256]");
+  EXPECT_EQ(yaml("[8, '1,024', 2,4]").value().items().size(), 4);
+}
+
 TEST(Yaml, AliasesCannotMultiplyMemory) {
   std::string text = "a: &a " + std::string(1 << 20, 'x') + "\nb: [*a";
   for (int i = 0; i < 1000; ++i) text += ", *a";

@@ -1,5 +1,6 @@
 #include "base/document/yaml.h"
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 #include <unordered_set>
@@ -20,6 +21,34 @@ namespace {
 
 Location location_of(const Source& source, const YAML::Mark& mark, size_t length = 1) {
   return {source, mark.line + 1, mark.column + 1, static_cast<int>(length)};
+}
+
+// In `[8, 1,024]`, YAML ends a number at the comma of its thousands. The leading zero gives that
+// away, and so does a space after only some of the commas. `[64,128]` is taken as it stands.
+void refuse_split_number(const Value& list) {
+  const auto digits = [](const Value& item) {
+    const std::string text = item.is_scalar() ? item.text() : "";
+    return std::ranges::all_of(text, is_digit) ? text : "";
+  };
+  const auto gap_before = [&](size_t i) {
+    const Location& last = list.items()[i - 1].location();
+    const Location& next = list.items()[i].location();
+    return next.line == last.line ? next.column - last.column - last.length : 0;
+  };
+  bool spaced = false;
+  for (size_t i = 1; i < list.items().size(); ++i) spaced = spaced || gap_before(i) > 1;
+  for (size_t i = 1; i < list.items().size(); ++i) {
+    if (gap_before(i) != 1) continue;
+    const std::string high = digits(list.items()[i - 1]);
+    const std::string low = digits(list.items()[i]);
+    if (high.empty() || high.size() > 3 || high[0] == '0' || low.size() != 3) continue;
+    if (low[0] != '0' && !spaced) continue;
+    throw TreeBuilder::Refusal{
+        {.code = "ambiguous-number",
+         .message = fmt::format("in a list, `{},{}` would be two numbers", high, low),
+         .remedy = fmt::format("write `{0}{1}` for one, or `{0}, {1}` for two", high, low),
+         .location = list.items()[i].location()}};
+  }
 }
 
 // Events, not yaml-cpp's own tree, so that an alias bomb is counted before it is expanded.
@@ -73,7 +102,9 @@ class Events final : public YAML::EventHandler {
   }
 
   void close() {
-    remember(open_anchors_.back(), tree_.close());
+    const Value& closed = tree_.close();
+    refuse_split_number(closed);
+    remember(open_anchors_.back(), closed);
     open_anchors_.pop_back();
   }
 

@@ -216,6 +216,10 @@ class BillReader {
         !std::ranges::all_of(charge_.currency, [](char c) { return c >= 'A' && c <= 'Z'; })) {
       reject_cell(kCurrency, "a currency",
                   "give its code, such as USD, or remove a row that is no charge");
+    } else if (cell(kCost).empty() && !std::exchange(seen_empty_cost_, true)) {
+      warnings_.push_back({Severity::kWarning, "empty-cost", text_.name(),
+                           "this charge has no cost, so it and any like it count as nothing",
+                           "check the total against the invoice", row_.here()});
     }
   }
 
@@ -294,6 +298,7 @@ class BillReader {
   bool looked_ahead_ = false;
   bool ragged_ = false;
   bool seen_total_ = false;
+  bool seen_empty_cost_ = false;
   bool seen_empty_end_ = false;
   int64_t bad_tags_ = 0;
   std::optional<Location> first_bad_tags_;
