@@ -138,13 +138,13 @@ std::string finish_in_words(const RunEstimate& run, const Goal& goal) {
 }
 
 std::string failures_in_words(const RunEstimate& run) {
-  const std::string stops = run.expected_failures < 0.95
-                                ? "less than one stop"
-                                : counted(std::llround(run.expected_failures), "stop");
+  const std::string failures = run.expected_failures < 0.95
+                                   ? "less than one"
+                                   : format_integer(std::llround(run.expected_failures));
   const std::string saves = run.checkpoint_interval >= run.p50
                                 ? "save at the end"
                                 : "checkpoint every " + format_duration(run.checkpoint_interval);
-  return fmt::format("expect {}; {}; {} goodput", stops, saves, format_percent(run.goodput));
+  return fmt::format("expect {}; {}; {} goodput", failures, saves, format_percent(run.goodput));
 }
 
 std::string period_in_words(const Design& design) {

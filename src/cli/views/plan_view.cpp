@@ -63,10 +63,11 @@ std::string consequence(const Design& design) {
 std::string what_the_budget_buys(const Design& design, const Spec& asked) {
   if (!asked.model || asked.training.tokens > 0) return "";
   const std::optional<Seconds>& deadline = asked.goal.deadline;
+  std::string pace = asked.goal.minimize ? "" : " at the pace below";
+  if (deadline) pace = " within " + format_duration(*deadline);
   return paragraph(fmt::format("{} buys {} {}{}, with {} confidence.",
                                format_usd(*asked.goal.budget), format_count(design.work->tokens),
-                               design.work->job.measured ? "samples" : "tokens",
-                               deadline ? " within " + format_duration(*deadline) : "",
+                               design.work->job.measured ? "samples" : "tokens", pace,
                                format_percent(asked.goal.confidence)));
 }
 
