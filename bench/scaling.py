@@ -101,8 +101,8 @@ CASES: list[tuple[str, int, str, Case]] = [
     ("`simulate step`", 128, "nodes", of_design("simulate step design.json", training)),
     ("`simulate flows`", 20_000, "flows", of_file(
         "simulate flows input --leaves 32 --hosts-per-leaf 32 --spines 32", flow_list)),
-    ("`inspect`, nccl-tests", 256, "runs", of_file("inspect input", lambda runs: runs * logs.nccl_log(
-        ["a", "b"], {1 << power: 10.0 * power for power in range(20, 34)}))),
+    ("`inspect`, nccl-tests", 256, "runs", of_file("inspect input", lambda runs: runs * (
+        logs.nccl_log(["a", "b"], {1 << power: 10.0 * power for power in range(20, 34)})))),
     ("`inspect`, dcgm-exporter", 512, "nodes", of_file("inspect input", lambda nodes: "".join(
         reports.dcgm_metrics(host=f"gpu{node}") for node in range(nodes)))),
     ("`inspect`, a kernel log", 100_000, "lines", of_file(

@@ -60,7 +60,8 @@ def test_the_command_reference_is_the_programs_help(railyard):
     printed = subprocess.check_output([ROOT / "scripts/document-commands"], text=True,
                                       env={**os.environ, "RAILYARD": railyard.binary})
     assert "### `checkpoint sync`" in printed
-    assert printed == (ROOT / "docs/commands.md").read_text(), "run scripts/document-commands --save"
+    saved = (ROOT / "docs/commands.md").read_text()
+    assert printed == saved, "run scripts/document-commands --save"
 
 
 def test_every_flag_in_a_command_line_of_the_manual_or_a_script_exists(railyard):

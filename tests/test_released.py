@@ -94,11 +94,11 @@ def repriced(module_railyard, root):
     """The program as a later release might be: its prices, powers and constants all differ."""
     program = Path(module_railyard.binary).read_bytes()
     figure = rb'((?:usd\w*|power_\w+|_efficiency"): [\d.]*?)([1-9])'
+    other_digit = bytes.maketrans(b"123456789", b"234567898")
     for path in root.glob("data/*"):
         shipped = path.read_bytes()
         assert shipped in program, path
-        changed = re.sub(figure, lambda m: m[1] + (b"8" if m[2] == b"9" else b"%d" % (int(m[2]) + 1)),
-                         shipped)
+        changed = re.sub(figure, lambda m: m[1] + m[2].translate(other_digit), shipped)
         program = program.replace(shipped, changed)
     later = type(module_railyard)(module_railyard.folder)
     later.binary = str(module_railyard.write("later", program))
