@@ -235,3 +235,11 @@ OWNED = {"node": "dgx-h100"}
 def test_the_environment_is_exactly_what_the_hardware_needs(railyard, cluster, deploy, expected):
     job = launch(railyard, {"cluster": {"nodes": 4, **cluster}, "deploy": deploy})
     assert job.environment == {"NCCL_DEBUG": "WARN", **expected}
+
+
+@pytest.mark.parametrize("software, framework", [
+    ("megatron-core", "megatron-core"), ("deepspeed", "deepspeed"), ("nanotron", "megatron-core")])
+def test_a_layout_that_the_launcher_refuses_is_named(railyard, software, framework):
+    model = {"layers": 16, "hidden": 2048, "heads": 16, "kv_heads": 4, "vocab": 32000}
+    notes = launch(railyard, spec(model, layout={"tp": 8}, software=software)).notes.split()
+    assert f"will not start as planned:** {framework} refuses more tensor" in " ".join(notes)

@@ -86,14 +86,6 @@ void note_limits(const PlannedWork& work, std::vector<std::string>& notes) {
   if (const std::vector<std::string> untold = untold_parts(model); !untold.empty()) {
     notes.push_back(cannot_be_told("Megatron-DeepSpeed", untold));
   }
-  if (model.kv_heads % layout.tp != 0) {
-    notes.push_back(will_not_start("Megatron-DeepSpeed cannot copy key and value heads among ranks",
-                                   fmt::format("Set `layout.tp: {}`.", model.kv_heads)));
-  }
-  if (model.expert_layers > 0 && layout.zero == 3) {
-    notes.push_back(
-        will_not_start("DeepSpeed has no experts under ZeRO-3", "Set `layout.zero: [0, 1, 2]`."));
-  }
   if (layout.zero > 0 && layout.shard_degree < layout.replicas()) {
     notes.push_back(fmt::format(
         "DeepSpeed shards over all {} replicas, where the design has groups of {}. That takes less "

@@ -5,6 +5,7 @@
 #include "base/format.h"
 #include "emit/launch/recipe.h"
 #include "emit/markdown.h"
+#include "workload/launcher_rules.h"
 
 namespace railyard {
 namespace {
@@ -47,6 +48,26 @@ void note_stand_in(const Job& job, std::vector<std::string>& notes) {
                            torchtitan ? "torchtitan" : "today's Megatron-LM"));
 }
 
+void note_refusals(Job job, const Layout& layout, std::vector<std::string>& notes) {
+  const auto note = [&](std::string_view why, std::string_view change) {
+    notes.push_back(fmt::format("**This will not start as planned:** {}. {}", why, change));
+  };
+  // The rules that count are those of the framework that the settings are for.
+  const Framework framework = framework_of(job);
+  job.software.id = framework == Framework::kTorchtitan  ? "torchtitan"
+                    : framework == Framework::kDeepSpeed ? "deepspeed"
+                                                         : "megatron-core";
+  job.software.name = job.software.id;
+  for (const Finding& refusal : launcher_refusals(job, layout)) {
+    note(refusal.message,
+         fmt::format("Change `{}`, unless your own build allows this.", refusal.subject));
+  }
+  if (job.lora_rank == 0) return;
+  note(fmt::format("the design trains adapters of rank {}, and these settings train every weight",
+                   job.lora_rank),
+       "Give `deploy.program` a program that adds the adapters.");
+}
+
 // Google ships its NCCL settings with each release of its plugin, and checks them at the start.
 void note_network(const Design& design, std::vector<std::string>& notes) {
   if (design.cluster.nodes == 1) return;
@@ -72,12 +93,7 @@ Launch launch_of(const Design& design, const Deployment& deployment) {
   const Job& job = design.work.value().job;
   Launch launch = framework_launch(design, deployment);
   note_stand_in(job, launch.notes);
-  if (job.lora_rank > 0) {
-    launch.notes.push_back(will_not_start(
-        fmt::format("the design trains adapters of rank {}, and these settings train every weight",
-                    job.lora_rank),
-        "Give `deploy.program` a program that adds the adapters."));
-  }
+  note_refusals(job, design.work->layout, launch.notes);
   note_network(design, launch.notes);
   if (design.spec.deploy.program.empty()) {
     launch.notes.push_back(

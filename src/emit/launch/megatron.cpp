@@ -146,26 +146,6 @@ void add_checkpoints(CommandLine& line, const Design& design, std::vector<std::s
                   counted(retained, "step"), design.spec.options.checkpoint.keep));
 }
 
-void note_refusals(const PlannedWork& work, std::vector<std::string>& notes) {
-  const Layout& layout = work.layout;
-  const ModelShape& model = work.job.model;
-  if (!model.latent && model.kv_heads % layout.tp != 0) {
-    notes.push_back(will_not_start(
-        fmt::format("that commit cannot copy {} among tp {}",
-                    counted(model.kv_heads, "key and value head"), layout.tp),
-        fmt::format("Use a release that can, or set `layout.tp: {}`.", model.kv_heads)));
-  }
-  if (layout.ep > 1 && work.job.precision == Precision::kFp16) {
-    notes.push_back(will_not_start("Megatron-LM has no expert parallelism in FP16",
-                                   "Set `training.precision: bf16`."));
-  }
-  if (is_mamba_stack(model) && (layout.vp > 1 || model.layers % layout.pp != 0)) {
-    notes.push_back(will_not_start(
-        "`pretrain_mamba.py` takes only equal stages, without interleaving",
-        fmt::format("Set `layout.vp: 1` and a `layout.pp` that divides {}.", model.layers)));
-  }
-}
-
 void note_shortfalls(const Design& design, std::vector<std::string>& notes) {
   const PlannedWork& work = design.work.value();
   const SoftwareTraits& traits = work.job.software.traits;
@@ -196,7 +176,6 @@ Launch megatron_launch(const Design& design, const Deployment& deployment) {
       "The arguments were checked against the source of NVIDIA/Megatron-LM at commit `000c4ac`, "
       "and have not been run on a GPU. The data path is the prefix of its `.bin` and `.idx` files, "
       "and the tokenizer is a Hugging Face folder.");
-  note_refusals(work, launch.notes);
   CommandLine line = common_options(design, deployment);
   add_megatron_model(line, work.job, launch.notes);
   add_layout(line, design, launch.notes);

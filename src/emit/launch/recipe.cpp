@@ -89,10 +89,6 @@ std::vector<std::string> unusual_parts(const ModelShape& model) {
   return parts;
 }
 
-std::string will_not_start(std::string_view why, std::string_view change) {
-  return fmt::format("**This will not start as planned:** {}. {}", why, change);
-}
-
 std::string cannot_be_told(std::string_view framework, const std::vector<std::string>& parts) {
   return fmt::format(
       "**This is not the whole model:** these settings cannot tell {} of its {}. Give "

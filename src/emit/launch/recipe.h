@@ -42,8 +42,7 @@ PipelineChunks pipeline_chunks(const ModelShape& model, const Layout& layout);
 // The parts of a shape that none of the frameworks' settings can describe, in words.
 std::vector<std::string> unusual_parts(const ModelShape& model);
 
-// Notes. `change` is a sentence that names the spec's keys.
-std::string will_not_start(std::string_view why, std::string_view change);
+// Notes.
 std::string cannot_be_told(std::string_view framework, const std::vector<std::string>& parts);
 std::string moved_layers_note();
 

@@ -209,31 +209,9 @@ void add_layout(Toml& toml, const PlannedWork& work, std::vector<std::string>& n
   toml.set("enable", work.job.software.traits.fused);
 }
 
-// The experts' groups take the tensor ranks whole or not at all, then the context ranks, and then
-// some of the ranks that shard.
-bool places_experts_in_mesh(const Layout& layout) {
-  if (layout.ep == 1) return true;
-  if (layout.expert_tp() != 1 && layout.expert_tp() != layout.tp) return false;
-  const int inner = layout.cp * layout.tp / layout.expert_tp();
-  return layout.ep % inner == 0 && data_shards(layout) * inner % layout.ep == 0;
-}
-
 void note_limits(const PlannedWork& work, std::vector<std::string>& notes) {
   const Layout& layout = work.layout;
   const Job& job = work.job;
-  if (!places_experts_in_mesh(layout)) {
-    notes.push_back(will_not_start(
-        "torchtitan needs ep to be a multiple of tp x cp that divides the ranks that shard",
-        "Set `layout.tp: 1`, `layout.cp: 1` and `layout.zero: 3`."));
-  }
-  if (!job.model.latent && job.model.kv_heads % layout.tp != 0) {
-    notes.push_back(will_not_start("torchtitan cannot copy key and value heads among ranks",
-                                   fmt::format("Set `layout.tp: {}`.", job.model.kv_heads)));
-  }
-  if (job.sequence_length % (2 * layout.tp * layout.cp) != 0) {
-    notes.push_back(will_not_start("torchtitan needs 2 x tp x cp to divide the sequence",
-                                   "Change `training.sequence_length`."));
-  }
   if (const int shards = data_shards(layout) * layout.cp; shards != layout.shard_degree) {
     notes.push_back(fmt::format(
         "With this layout torchtitan shards over {} ranks, where the design has {}. That takes "
