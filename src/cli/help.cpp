@@ -57,7 +57,9 @@ std::string usage_of(const Command& command) {
   std::string usage = "railyard " + command.name;
   for (const Option& option : command.options) {
     if (option.required) {
-      usage += ' ' + synopsis(option);
+      // Of `-o,--output`, the short name will do.
+      usage += ' ' + synopsis({std::string(split(option.name, ',').front()), option.placeholder, "",
+                               true, option.repeats});
     } else if (!option.name.starts_with('-')) {
       usage += fmt::format(" [{}]", synopsis(option));
     }

@@ -138,19 +138,20 @@ Outcome run_audit(const Arguments& arguments) {
 }  // namespace
 
 Command audit_command() {
-  return {.name = "audit",
-          .summary = "Find what endangers training data and weights in a Terraform plan or state",
-          .example =
-              "tofu plan -out=plan && tofu show -json plan | railyard audit -\n"
-              "railyard audit terraform.tfstate --sarif audit.sarif",
-          .options = {{"TERRAFORM_JSON", "",
-                       "the output of `show -json`, or a state file; plain or gzip, or - for stdin",
-                       true},
-                      ignore_option(),
-                      strict_option(),
-                      {"--sarif", "FILE",
-                       "also save the findings as SARIF, for GitHub's code scanning"}},
-          .run = run_audit};
+  return {
+      .name = "audit",
+      .summary = "Find what endangers training data and weights in a Terraform plan or state",
+      .example =
+          "tofu plan -out=plan && tofu show -json plan | railyard audit -\n"
+          "railyard audit terraform.tfstate --sarif audit.sarif",
+      .options =
+          {{"TERRAFORM_JSON", "",
+            "the output of `show -json`, or a state file; plain or gzip, or - for standard input",
+            true},
+           ignore_option(),
+           strict_option(),
+           {"--sarif", "FILE", "also save the findings as SARIF, for GitHub's code scanning"}},
+      .run = run_audit};
 }
 
 }  // namespace railyard

@@ -111,7 +111,7 @@ Command inspect_command() {
   return {.name = "inspect",
           .summary = "Summarise a log, a fabric dump or a node's report, and find its faults",
           .example = "railyard inspect all_reduce.log\nibnetdiscover | railyard inspect -",
-          .options = {{"FILE", "", "a tool's output, plain or gzip, or - for stdin", true},
+          .options = {{"FILE", "", "a tool's output, plain or gzip, or - for standard input", true},
                       {"--format", "NAME",
                        "the file's format, if it is not recognised: " +
                            list_in_words(format_names(), "or")},

@@ -43,7 +43,8 @@ Command report_command() {
           .summary = "Write a design as one HTML file to read, print and pass on",
           .example = "railyard report design.json -o report.html",
           .options = {design_option(),
-                      {"-o,--output", "FILE", "where to save the report, or - for stdout", true}},
+                      {"-o,--output", "FILE", "where to save the report, or - for standard output",
+                       true}},
           .run = run_report};
 }
 
