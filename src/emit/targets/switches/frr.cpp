@@ -3,7 +3,7 @@
 // deadlock on such a path.
 #include <iterator>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "emit/targets/switches/switch_configs.h"
 
