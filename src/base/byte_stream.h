@@ -8,7 +8,7 @@
 #include "base/finding.h"
 #include "base/units.h"
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming): it is zlib's
 
 namespace railyard {
 

@@ -77,7 +77,7 @@ Result<ModelShape> sized_model(const Value& size, Findings& warnings) {
                  .remedy = "write 30 billion as `30B`, or give a config.json or a shape",
                  .location = size.location()});
   }
-  const ModelShape model = shape_with(parameters);
+  ModelShape model = shape_with(parameters);
   warnings.push_back(
       {.severity = Severity::kInfo,
        .code = "assumed-model-shape",

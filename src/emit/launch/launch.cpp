@@ -54,9 +54,8 @@ void note_refusals(Job job, const Layout& layout, std::vector<std::string>& note
   };
   // The rules that count are those of the framework that the settings are for.
   const Framework framework = framework_of(job);
-  job.software.id = framework == Framework::kTorchtitan  ? "torchtitan"
-                    : framework == Framework::kDeepSpeed ? "deepspeed"
-                                                         : "megatron-core";
+  job.software.id = framework == Framework::kTorchtitan ? "torchtitan" : "megatron-core";
+  if (framework == Framework::kDeepSpeed) job.software.id = "deepspeed";
   job.software.name = job.software.id;
   for (const Finding& refusal : launcher_refusals(job, layout)) {
     note(refusal.message,

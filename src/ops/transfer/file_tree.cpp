@@ -50,7 +50,8 @@ Result<void> walk(const std::string& root, const std::string& inside, StoredFile
       if (errno != ENOENT) return file_failure("read", whole, errno);
       if (lstat(whole.c_str(), &status) != 0) continue;
       return S_ISLNK(status.st_mode) ? broken_link(whole) : file_failure("read", whole, ENOENT);
-    } else if (S_ISREG(status.st_mode)) {
+    }
+    if (S_ISREG(status.st_mode)) {
       files.push_back({path, status.st_size, modified_us(status)});
     } else if (S_ISDIR(status.st_mode) && !path.starts_with(kOwnFilePrefix)) {
       if (auto done = walk(root, path + '/', files, empty_folders); !done) return done;

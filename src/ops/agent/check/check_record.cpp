@@ -78,7 +78,7 @@ Result<CheckRecord> load_check_record(const std::string& path) {
   const std::string version = value_under(*document, "format_version").text();
   if (Result<void> readable = check_not_newer(version, path); !readable)
     return fail(readable.error());
-  if (const Value* kind = document->find("kind"); kind && kind->text() != kKind) {
+  if (const Value* kind = document->find("kind"); kind != nullptr && kind->text() != kKind) {
     return fail({.code = kNotACheckRecord,
                  .subject = path,
                  .message = fmt::format("`{}` is of the kind `{}`, and is not the check's state",
