@@ -135,7 +135,7 @@ def test_a_mamba_hybrid_keeps_its_layer_counts(railyard):
 
 
 @pytest.mark.parametrize("given, note", [
-    (spec("qwen3-30b-a3b", layout={"tp": 8}), "as planned:** that commit cannot copy"),
+    (spec("qwen3-30b-a3b", layout={"tp": 8}), "as planned:** megatron-core refuses more"),
     (spec(lora_rank=16), "adapters of rank 16"),
     (spec("qwen3-next", 8), "cannot tell Megatron-LM of its gated attention"),
     (spec(software="nanotron"), "priced for Nanotron"),
