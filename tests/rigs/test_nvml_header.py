@@ -81,7 +81,7 @@ def test_a_stand_in_built_with_their_header_is_read_right(railyard, target, tmp_
     node.set_gpus(gpu(97, 41, 53))
     with node.agent(railyard.binary, "--interval=0.05s") as agent:
         [seen] = agent.until(lambda status: status["gpus"] and status["gpus"][0]["tensor"])["gpus"]
-    assert (seen["busy"], seen["memory"], seen["tensor"]) == (0.97, 0.41, 0.53)
+    assert (seen["busy"], seen["memory_traffic"], seen["tensor"]) == (0.97, 0.41, 0.53)
 
 
 def test_their_link_time_stub_loads_and_is_no_reading(railyard, target, tmp_path):
