@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/digest.h"
+#include "base/format_version.h"
 #include "base/text.h"
 
 namespace railyard {
@@ -22,7 +23,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kLedger = ".railyard-files";
 constexpr std::string_view kLedgerKind = "railyard-files";
-constexpr std::string_view kLedgerMajor = "1";
+constexpr std::string_view kLedgerFormat = "1.0";
 
 std::string digest_of(std::string_view content) {
   Digest digest;
@@ -61,12 +62,11 @@ Result<Ledger> read_ledger(const fs::path& folder) {
   std::string kind;
   std::string version;
   if (!(lines >> kind >> version) || kind != kLedgerKind) return ledger;
-  if (split(version, '.').front() != kLedgerMajor) {
-    return fail({.code = "format-version",
-                 .subject = file,
-                 .message = fmt::format("`{}` has format {}, and this railyard reads {}.x", file,
-                                        abbreviate(version), kLedgerMajor),
-                 .remedy = "use the railyard that wrote it, or choose another folder"});
+  if (major_of(version) != major_of(kLedgerFormat)) {
+    Finding other = unreadable_format(fmt::format("`{}`", file), version, kLedgerFormat);
+    other.subject = file;
+    other.remedy = "use the railyard that wrote it, or choose another folder";
+    return fail(std::move(other));
   }
   Record record;
   for (std::string path;
@@ -77,7 +77,7 @@ Result<Ledger> read_ledger(const fs::path& folder) {
 }
 
 std::string ledger_text(const Ledger& ledger) {
-  std::string text = fmt::format("{} {}.0\n", kLedgerKind, kLedgerMajor);
+  std::string text = fmt::format("{} {}\n", kLedgerKind, kLedgerFormat);
   for (const auto& [path, record] : ledger) {
     text += fmt::format("{} {} {}\n", record.digest, record.target, path);
   }

@@ -13,27 +13,28 @@ struct LauncherRule {
   std::string_view key;  // of the spec's `layout`, which the next two also name
   std::vector<int> LayoutChoices::* listed;
   int Layout::* degree;
-  bool (*applies)(const Job&);
+  bool (*applies)(std::string_view launcher, const Job&);
   bool (*is_broken)(const Job&, const Layout&);
   std::string_view refused;
 };
 
 namespace {
 
-bool is_megatron(const Job& job) { return job.software.id == "megatron-core"; }
-bool is_deepspeed(const Job& job) { return job.software.id == "deepspeed"; }
-bool is_torchtitan(const Job& job) { return job.software.id == "torchtitan"; }
+constexpr std::string_view kMegatron = "megatron-core";
+constexpr std::string_view kDeepSpeed = "deepspeed";
+constexpr std::string_view kTorchtitan = "torchtitan";
 
-bool splits_key_heads(const Job& job) {
-  return !job.model.latent && (is_megatron(job) || is_deepspeed(job) || is_torchtitan(job));
+bool is_torchtitan(std::string_view launcher, const Job& /*job*/) {
+  return launcher == kTorchtitan;
 }
 
-// Every layer is one block, and Megatron-LM trains it with `pretrain_mamba.py`.
-bool is_megatron_mamba(const Job& job) {
-  const ModelShape& model = job.model;
-  return is_megatron(job) && model.recurrent && model.recurrent->kind == RecurrentKind::kMamba2 &&
-         model.expert_layers == 0 &&
-         model.recurrent->layers + model.attention_layers + model.dense_layers == model.layers;
+bool splits_key_heads(std::string_view launcher, const Job& job) {
+  return !job.model.latent &&
+         (launcher == kMegatron || launcher == kDeepSpeed || launcher == kTorchtitan);
+}
+
+bool is_megatron_mamba(std::string_view launcher, const Job& job) {
+  return launcher == kMegatron && is_mamba_stack(job.model);
 }
 
 // torchtitan's groups of experts take the tensor ranks whole or not at all, then the context ranks,
@@ -52,7 +53,9 @@ constexpr auto kRules = std::to_array<LauncherRule>({
      [](const Job& job, const Layout& layout) { return job.model.kv_heads % layout.tp != 0; },
      "more tensor ranks than key and value heads"},
     {"ep", &LayoutChoices::ep, &Layout::ep,
-     [](const Job& job) { return is_megatron(job) && job.precision == Precision::kFp16; },
+     [](std::string_view launcher, const Job& job) {
+       return launcher == kMegatron && job.precision == Precision::kFp16;
+     },
      [](const Job&, const Layout& layout) { return layout.ep > 1; }, "expert parallelism in FP16"},
     {"pp", &LayoutChoices::pp, &Layout::pp, is_megatron_mamba,
      [](const Job& job, const Layout& layout) { return job.model.layers % layout.pp != 0; },
@@ -61,7 +64,9 @@ constexpr auto kRules = std::to_array<LauncherRule>({
      [](const Job&, const Layout& layout) { return layout.vp > 1; },
      "interleaved stages of a Mamba model"},
     {"zero", &LayoutChoices::zero, &Layout::zero,
-     [](const Job& job) { return is_deepspeed(job) && job.model.expert_layers > 0; },
+     [](std::string_view launcher, const Job& job) {
+       return launcher == kDeepSpeed && job.model.expert_layers > 0;
+     },
      [](const Job&, const Layout& layout) { return layout.zero == 3; }, "experts under ZeRO-3"},
     {"ep", &LayoutChoices::ep, &Layout::ep, is_torchtitan, breaks_expert_mesh,
      "an `ep` that is no multiple of tp × cp, or does not divide the ranks that shard"},
@@ -72,8 +77,8 @@ constexpr auto kRules = std::to_array<LauncherRule>({
      "a sequence that 2 × tp × cp does not divide"},
 });
 
-bool applies(const LauncherRule& rule, const Job& job) {
-  return !job.measured && rule.applies(job);
+bool applies(const LauncherRule& rule, std::string_view launcher, const Job& job) {
+  return !job.measured && rule.applies(launcher, job);
 }
 
 // Whether every value that the spec leaves for the rule's key breaks it, with the other degrees
@@ -90,13 +95,23 @@ bool is_overruled(const LauncherRule& rule, const Job& job, const LayoutChoices&
 
 }  // namespace
 
+bool is_mamba_stack(const ModelShape& model) {
+  return model.recurrent && model.recurrent->kind == RecurrentKind::kMamba2 &&
+         model.expert_layers == 0 &&
+         model.recurrent->layers + model.attention_layers + model.dense_layers == model.layers;
+}
+
 Findings launcher_refusals(const Job& job, const Layout& layout) {
+  return launcher_refusals(job, layout, job.software.id);
+}
+
+Findings launcher_refusals(const Job& job, const Layout& layout, std::string_view launcher) {
   Findings refusals;
   for (const LauncherRule& rule : kRules) {
-    if (!applies(rule, job) || !rule.is_broken(job, layout)) continue;
+    if (!applies(rule, launcher, job) || !rule.is_broken(job, layout)) continue;
     refusals.push_back(
         {Severity::kWarning, "will-not-launch", fmt::format("layout.{}", rule.key),
-         fmt::format("{} refuses {}", job.software.name, rule.refused),
+         fmt::format("{} refuses {}", launcher, rule.refused),
          fmt::format("let `railyard plan` choose `{}`, unless your own build allows this",
                      rule.key)});
   }
@@ -105,7 +120,8 @@ Findings launcher_refusals(const Job& job, const Layout& layout) {
 
 LauncherFilter::LauncherFilter(const Job& job, const LayoutChoices& choices) {
   for (const LauncherRule& rule : kRules) {
-    if (applies(rule, job) && !is_overruled(rule, job, choices)) rules_.push_back(&rule);
+    if (applies(rule, job.software.id, job) && !is_overruled(rule, job, choices))
+      rules_.push_back(&rule);
   }
 }
 

@@ -3,6 +3,7 @@
 // over them.
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "base/finding.h"
@@ -13,8 +14,13 @@ namespace railyard {
 
 struct LauncherRule;
 
-// A warning for each rule that the layout breaks.
+// Every layer is one block, and Megatron-LM trains it with `pretrain_mamba.py`.
+bool is_mamba_stack(const ModelShape& model);
+
+// A warning for each rule of the job's own software that the layout breaks.
 Findings launcher_refusals(const Job& job, const Layout& layout);
+// The same, if it is started with the software that the catalog knows as `launcher`.
+Findings launcher_refusals(const Job& job, const Layout& layout, std::string_view launcher);
 
 // The rules that a search keeps to: all but those that the spec's own choices must break.
 class LauncherFilter {

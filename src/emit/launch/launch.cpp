@@ -48,16 +48,18 @@ void note_stand_in(const Job& job, std::vector<std::string>& notes) {
                            torchtitan ? "torchtitan" : "today's Megatron-LM"));
 }
 
-void note_refusals(Job job, const Layout& layout, std::vector<std::string>& notes) {
+// The catalog's name for the software that the settings are for.
+std::string_view launcher_of(const Job& job) {
+  const Framework framework = framework_of(job);
+  if (framework == Framework::kDeepSpeed) return "deepspeed";
+  return framework == Framework::kTorchtitan ? "torchtitan" : "megatron-core";
+}
+
+void note_refusals(const Job& job, const Layout& layout, std::vector<std::string>& notes) {
   const auto note = [&](std::string_view why, std::string_view change) {
     notes.push_back(fmt::format("**This will not start as planned:** {}. {}", why, change));
   };
-  // The rules that count are those of the framework that the settings are for.
-  const Framework framework = framework_of(job);
-  job.software.id = framework == Framework::kTorchtitan ? "torchtitan" : "megatron-core";
-  if (framework == Framework::kDeepSpeed) job.software.id = "deepspeed";
-  job.software.name = job.software.id;
-  for (const Finding& refusal : launcher_refusals(job, layout)) {
+  for (const Finding& refusal : launcher_refusals(job, layout, launcher_of(job))) {
     note(refusal.message,
          fmt::format("Change `{}`, unless your own build allows this.", refusal.subject));
   }

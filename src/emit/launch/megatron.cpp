@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "emit/launch/megatron_model.h"
 #include "emit/launch/recipe.h"
+#include "workload/launcher_rules.h"
 
 namespace railyard {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "emit/launch/recipe.h"
+#include "workload/launcher_rules.h"
 
 namespace railyard {
 namespace {
@@ -114,12 +115,6 @@ void add_mamba(CommandLine& line, const ModelShape& model, const RecurrentBlocks
 }
 
 }  // namespace
-
-bool is_mamba_stack(const ModelShape& model) {
-  return model.recurrent && model.recurrent->kind == RecurrentKind::kMamba2 &&
-         model.expert_layers == 0 &&
-         model.recurrent->layers + model.attention_layers + model.dense_layers == model.layers;
-}
 
 void add_megatron_model(CommandLine& line, const Job& job, std::vector<std::string>& notes) {
   const ModelShape& model = job.model;
