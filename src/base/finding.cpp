@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/characters.h"
 #include "base/text.h"
 
 namespace railyard {
@@ -67,7 +68,7 @@ int display_column(const Location& location) {
   const bool has_text = location.source && !location.source->text.empty();
   if (!has_text || location.column == 0) return location.column;
   const std::string_view line = line_at(location);
-  return display_width(line.substr(0, offset_in(line, location))) + 1;
+  return character_count(line.substr(0, offset_in(line, location))) + 1;
 }
 
 std::string render(const Finding& finding, bool colour) {

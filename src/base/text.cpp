@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "base/characters.h"
+
 namespace railyard {
 namespace {
 
 constexpr std::array<std::string_view, 6> kSpaces = {" ", "\t", "\n", "\r", "\u00a0", "\u202f"};
-
-bool is_continuation(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
 
 }  // namespace
 
@@ -74,8 +74,11 @@ std::string name_key(std::string_view name) {
   return key;
 }
 
+// A terminal gives two columns to the characters from U+3000 to U+D7FF, which are Chinese, Japanese
+// and Korean, and to emoji and the others past U+FFFF.
 int display_width(std::string_view text) {
-  return static_cast<int>(text.size() - std::ranges::count_if(text, is_continuation));
+  const auto opens_wide = [](unsigned char c) { return (c >= 0xE3 && c <= 0xED) || c >= 0xF0; };
+  return character_count(text) + static_cast<int>(std::ranges::count_if(text, opens_wide));
 }
 
 size_t character_start(std::string_view text, size_t offset) {

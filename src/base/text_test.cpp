@@ -142,6 +142,12 @@ TEST(Finding, PutsTheCaretUnderTheFaultAfterWideCharacters) {
             "  = help: mend it\n");
 }
 
+TEST(Finding, CountsAChineseCharacterAsOneColumnAndLeavesItTwo) {
+  const std::string text = render({.location = {make_source("a.yaml", "試験: 66\n"), 1, 9, 2}});
+  EXPECT_NE(text.find("a.yaml:1:5\n"), std::string::npos) << text;
+  EXPECT_NE(text.find("1 | 試験: 66\n  |       ^^\n"), std::string::npos) << text;
+}
+
 TEST(Finding, ShowsOnlyAPartOfAMinifiedLine) {
   const Source source = make_source("a", std::string(5000, 'a') + "X" + std::string(5000, 'b'));
   const std::string text = render({.location = {source, 1, 5001}});

@@ -7,6 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/characters.h"
 #include "base/document/large_json.h"
 #include "base/document/tree_builder.h"
 #include "base/text.h"
@@ -194,7 +195,7 @@ class Columns {
     if (std::ssize(starts) <= at.line) return 1;
     const size_t start = starts[at.line - 1];
     const size_t length = starts[at.line] - 1 - start;
-    return display_width(text.substr(start, std::min<size_t>(at.column - 1, length))) + 1;
+    return character_count(text.substr(start, std::min<size_t>(at.column - 1, length))) + 1;
   }
 
  private:
