@@ -46,7 +46,7 @@ void describe(Fields& f, Sample& sample) {
   f.field("tp", sample.tp, {.positive = true, .omit_empty = true});
   f.field("prices", sample.prices, kOmitEmpty);
   f.group("memory_gib", [&](Fields& parts) { parts.quantity_as("used", sample.memory, kGiB); });
-  f.derived("gpus", 8 * sample.nodes);
+  f.derived("gpus", int64_t{8} * sample.nodes);
 }
 
 Result<Sample> read(const std::string& text, Sample start = {},

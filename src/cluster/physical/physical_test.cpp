@@ -250,7 +250,9 @@ RC_GTEST_PROP(Physical, WhatTheClosedFormAdmitsCanBeRackedAndCabled, ()) {
   const Catalog& catalog = shipped_catalog();
   const Result<Equipment> equipment =
       equip_owned(catalog, catalog.nodes.at(request.node), request.fabric);
-  RC_PRE(equipment && design_networks({*equipment, request.nodes}, request.fabric));
+  // Apart, since RapidCheck evaluates both sides of `&&`.
+  RC_PRE(equipment.has_value());
+  RC_PRE(design_networks({*equipment, request.nodes}, request.fabric).has_value());
   const Result<Built> built = build(request, *equipment);
   if (!built) {
     RC_LOG() << request.node << ": " << built.error().front().message;
