@@ -1,13 +1,17 @@
 // Encodings, documents, and the single values inside them.
 #include <cmath>
 
+#include <sys/mman.h>
+
 #include "base/dates.h"
 #include "base/decimal.h"
+#include "base/descriptor.h"
 #include "base/document/json.h"
 #include "base/document/table.h"
 #include "base/document/yaml.h"
 #include "base/document/yaml_writer.h"
 #include "base/encoding.h"
+#include "base/files.h"
 #include "base/quantities.h"
 #include "base/text_stream.h"
 #include "fuzz_target.h"
@@ -27,6 +31,13 @@ void encodings(std::string_view bytes) {
   for (std::string_view line; stream.next_line(line);)
     promise(line.find('\n') == std::string_view::npos, "a line holds no line end");
   accepted(stream.status());
+}
+
+// Only a file or a pipe is unpacked, so the bytes go through a file in memory.
+void gzip(std::string_view bytes) {
+  const Descriptor file(memfd_create("input", MFD_CLOEXEC));
+  promise(write(file.number(), bytes.data(), bytes.size()) == std::ssize(bytes), "there is room");
+  accepted(read_source("/proc/self/fd/" + std::to_string(file.number()), kMB));
 }
 
 void json(const Source& source) {
@@ -83,10 +94,15 @@ void table(const Source& source) { accepted(parse_table(source, {"src", "dst"}))
 }  // namespace
 
 FuzzTargets text_targets() {
-  return {{"encodings", encodings},    of_text("json", json),
-          of_text("yaml", yaml),       of_text("table", table),
-          of_text("date", date),       of_text("quantities", quantities),
-          of_text("decimal", decimal), of_text("hostlist", hostlist)};
+  return {{"encodings", encodings},
+          {"gzip", gzip},
+          of_text("json", json),
+          of_text("yaml", yaml),
+          of_text("table", table),
+          of_text("date", date),
+          of_text("quantities", quantities),
+          of_text("decimal", decimal),
+          of_text("hostlist", hostlist)};
 }
 
 }  // namespace railyard
