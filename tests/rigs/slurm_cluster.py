@@ -11,6 +11,7 @@ import shutil
 import signal
 import stat
 import tempfile
+import time
 from pathlib import Path
 
 from rig import daemon, run, wait_for
@@ -194,6 +195,8 @@ class SlurmCluster(contextlib.ExitStack):
         def reached():
             fields = self.job(job)
             if fields["JobState"] == "PENDING" and fields["Reason"] == "BeginTime":
+                # slurmd refuses a start in the second in which it revoked the job's last one.
+                time.sleep(1.1)
                 run("scontrol", "update", f"jobid={job}", "starttime=now", code=None)
             return (fields["JobState"] in ENDED or until()) and fields
 
