@@ -4,6 +4,7 @@
 
 #include "base/document/fields.h"
 #include "base/document/json.h"
+#include "base/format_version.h"
 #include "base/text.h"
 #include "catalog/shipped_data.h"
 
@@ -11,7 +12,7 @@ namespace railyard {
 namespace {
 
 constexpr std::string_view kProfileKind = "profile";
-constexpr std::string_view kProfileMajor = "1";
+constexpr std::string_view kProfileFormat = "1.0";
 
 void describe_evidence(Fields& f, Evidence& evidence) {
   f.group("generations", [&](Fields& generations) {
@@ -47,16 +48,14 @@ Result<Calibration> read_document(const Value& document, const Calibration& star
                  .remedy = "make one with `railyard calibrate RUNS.csv -o site.json`",
                  .location = document.location()});
   }
-  if (const std::string text = version->text(); split(text, '.').front() != kProfileMajor) {
-    return fail({.code = "format-version",
-                 .subject = "format_version",
-                 .message = fmt::format("this profile has format {}, and this railyard reads {}.x",
-                                        abbreviate(text), kProfileMajor),
-                 .remedy = "use a newer railyard, or run `railyard calibrate` again",
-                 .location = version->location()});
+  if (major_of(version->text()) != major_of(kProfileFormat)) {
+    Finding other = unreadable_format("this profile", version->text(), kProfileFormat);
+    other.subject = "format_version";
+    other.location = version->location();
+    return fail(std::move(other));
   }
   // A later minor version may add constants.
-  const bool ours = version->text() == fmt::format("{}.0", kProfileMajor);
+  const bool ours = version->text() == kProfileFormat;
   return from_value(*calibration, start, "calibration",
                     ours ? UnknownKeys::kError : UnknownKeys::kIgnore);
 }
@@ -89,7 +88,7 @@ const Calibration& shipped_calibration() {
 
 Value profile_document(const Calibration& calibration) {
   return Value::map({{"kind", kProfileKind},
-                     {"format_version", fmt::format("{}.0", kProfileMajor)},
+                     {"format_version", std::string(kProfileFormat)},
                      {"calibration", to_value(calibration)}});
 }
 

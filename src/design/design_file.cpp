@@ -1,12 +1,11 @@
 #include "design/design_file.h"
 
-#include <charconv>
-
 #include <fmt/core.h>
 
 #include "base/document/fields.h"
 #include "base/document/finding_fields.h"
 #include "base/document/yaml.h"
+#include "base/format_version.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "design/design_checks.h"
@@ -15,24 +14,6 @@ namespace railyard {
 namespace {
 
 constexpr std::string_view kKind = "design";
-
-struct FormatVersion {
-  int major = 0;
-  int minor = 0;
-};
-
-std::optional<FormatVersion> parse_version(std::string_view text) {
-  const auto read = [](std::string_view digits, int& number) {
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-    return error == std::errc{} && end == digits.data() + digits.size();
-  };
-  const std::vector<std::string_view> parts = split(text, '.');
-  FormatVersion version;
-  if (parts.size() == 2 && read(parts[0], version.major) && read(parts[1], version.minor)) {
-    return version;
-  }
-  return std::nullopt;
-}
 
 tl::unexpected<Findings> refuse(const Value& document, const std::string& key, std::string code,
                                 std::string message, std::string remedy) {
@@ -46,18 +27,16 @@ tl::unexpected<Findings> refuse(const Value& document, const std::string& key, s
 // What to do with keys that this release does not know, if it can read the document at all.
 Result<UnknownKeys> check_version(const Value& document) {
   const Value* written = document.find("format_version");
-  const auto theirs = parse_version(written ? written->text() : "");
-  const FormatVersion ours = parse_version(kFormatVersion).value();
+  const auto theirs = parse_format_version(written ? written->text() : "");
+  const FormatVersion ours = parse_format_version(kFormatVersion).value();
   if (!theirs) {
-    return refuse(document, "format_version", "format-version",
+    return refuse(document, "format_version", kNewerFormat,
                   fmt::format("a design needs a `format_version` such as \"{}\"", kFormatVersion),
                   "save it again with `railyard plan SPEC -o DESIGN`");
   }
   if (theirs->major != ours.major) {
-    return refuse(document, "format_version", "format-version",
-                  fmt::format("this design has format {}, and railyard {} reads format {}.x",
-                              written->text(), tool_version(), ours.major),
-                  theirs->major > ours.major ? "use a newer railyard" : "plan it again");
+    const Finding other = unreadable_format("this design", written->text(), kFormatVersion);
+    return refuse(document, "format_version", other.code, other.message, other.remedy);
   }
   return theirs->minor > ours.minor ? UnknownKeys::kIgnore : UnknownKeys::kError;
 }

@@ -5,13 +5,12 @@
 #include <string_view>
 
 #include "base/finding.h"
+#include "base/format_version.h"
 
 namespace railyard {
 
-// "major.minor". A new key raises the minor number, and readers pass over keys that they do not
-// know.
+// Readers pass over keys that they do not know.
 inline constexpr std::string_view kStoredFormat = "1.0";
-inline constexpr const char* kNewerFormat = "format-version";
 
 // Whether it has our major number.
 bool is_our_format(std::string_view version);
