@@ -13,14 +13,9 @@ RCLONE_RELEASE=v1.73.3
 
 # Debian's and Ubuntu's build has no backend for OCI.
 install_rclone() {
-  local folder
   ! has rclone || [[ $(rclone help backends) != *oracleobjectstorage* ]] || return 0
-  folder=$(mktemp -d)
-  install_packages ca-certificates curl
-  curl -fsSL --retry 5 -o "$folder/rclone.deb" \
+  install_download \
     "https://downloads.rclone.org/$RCLONE_RELEASE/rclone-$RCLONE_RELEASE-linux-$(dpkg --print-architecture).deb"
-  dpkg -i "$folder/rclone.deb"
-  rm -r "$folder"
   changed "installed rclone $RCLONE_RELEASE"
 }
 

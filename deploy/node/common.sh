@@ -32,6 +32,16 @@ install_packages() {
   changed "installed ${missing[*]}"
 }
 
+# install_download URL: a .deb that depends on nothing more.
+install_download() {
+  local folder
+  folder=$(mktemp -d)
+  install_packages ca-certificates curl
+  curl -fsSL --retry 5 -o "$folder/package.deb" "$1"
+  dpkg -i "$folder/package.deb"
+  rm -r "$folder"
+}
+
 # put PATH MODE [OWNER] <CONTENT
 put() {
   local path=$ROOT$1 partial

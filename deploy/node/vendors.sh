@@ -5,17 +5,13 @@
 os_release() { (source "$ROOT/etc/os-release" && echo "${!1}"); }
 
 add_nvidia_repository() {
-  local system machine folder
+  local system machine
   installed cuda-keyring && return
   grep -rqs 'compute/cuda/repos' "$ROOT"/etc/apt/sources.list* && return
   system=$(os_release ID)$(os_release VERSION_ID)
   machine=$(uname -m)
-  folder=$(mktemp -d)
-  install_packages ca-certificates curl
-  curl -fsSL --retry 5 -o "$folder/keyring.deb" \
+  install_download \
     "https://developer.download.nvidia.com/compute/cuda/repos/${system//./}/${machine/aarch64/sbsa}/cuda-keyring_1.1-1_all.deb"
-  dpkg -i "$folder/keyring.deb"
-  rm -r "$folder"
   changed "added NVIDIA's repository"
 }
 

@@ -8,7 +8,7 @@
 
 namespace railyard {
 
-// A file's decoded text; "-" is standard input. A file over `limit` is refused unread.
+// A file's decoded text, gzip or not; "-" is standard input. Reading stops at `limit`.
 Result<Source> read_source(const std::string& path, Bytes limit);
 
 // Replaces the file in one step, so that after any failure or crash it holds either all of its

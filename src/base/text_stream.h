@@ -12,8 +12,6 @@
 
 namespace railyard {
 
-inline constexpr Bytes kLongestLine = 256 * kMB;  // a minified JSON document is one
-
 class TextStream {
  public:
   // "-" is standard input. `limit` is on the text after decompression.

@@ -39,7 +39,7 @@ std::string collective_in(std::string_view text, std::string_view suffix = "") {
   Names found;
   for (const std::string& name : known_collectives()) {
     const std::string spelling = letters_of(name) + std::string(suffix);
-    if (!log_has(letters, spelling)) continue;
+    if (!mentions(letters, spelling)) continue;
     found.push_back(name);
     letters = replace_all(letters, spelling, "/");
   }

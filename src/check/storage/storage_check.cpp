@@ -36,7 +36,7 @@ bool lies_under(const std::string& target, const std::string& folder) {
 
 bool names_any(const std::string& target, std::initializer_list<std::string_view> signs) {
   const std::string path = lower(target);
-  return std::ranges::any_of(signs, [&](std::string_view sign) { return log_has(path, sign); });
+  return std::ranges::any_of(signs, [&](std::string_view sign) { return mentions(path, sign); });
 }
 
 Result<IoBenchmark> read_benchmark(std::string_view format, TextStream& text) {

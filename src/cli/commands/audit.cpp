@@ -13,6 +13,7 @@
 #include "cli/finding_flags.h"
 #include "cli/output_file.h"
 #include "cli/views/page.h"
+#include "readers/terraform/document.h"
 
 namespace railyard {
 namespace {
@@ -121,7 +122,7 @@ Outcome run_audit(const Arguments& arguments) {
     return policy_of(arguments, code_names());
   });
   if (!policy) return failure(policy.error());
-  Result<TextStream> text = TextStream::open(path, kLongestLine);
+  Result<TextStream> text = TextStream::open(path, kLargestTerraformFile);
   if (!text) return failure(text.error());
   const Result<TerraformFile> file = read_terraform(*text);
   if (!file) return failure(file.error());

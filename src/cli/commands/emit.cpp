@@ -7,6 +7,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/text_table.h"
+#include "cli/choice.h"
 #include "cli/commands.h"
 #include "cli/design_input.h"
 #include "emit/folder.h"
@@ -146,14 +147,8 @@ Outcome emit(const Design& design, const std::string& wanted, const Arguments& a
 }
 
 Outcome run_emit(const Arguments& arguments) {
-  const std::string wanted = arguments.value("TARGET").text();
-  if (std::ranges::count(target_names(), wanted) == 0) {
-    return failure({{.code = "usage",
-                     .subject = "TARGET",
-                     .message = fmt::format("there is no target `{}`", abbreviate(wanted)),
-                     .remedy = suggest(wanted, target_names()),
-                     .location = arguments.value("TARGET").location()}});
-  }
+  const Result<std::string> wanted = one_of(arguments, "TARGET", target_names());
+  if (!wanted) return failure(wanted.error());
   if (const std::string folder = *arguments.one("--output"); folder.empty() || folder == "-") {
     return failure({{.code = "usage",
                      .subject = "--output",
@@ -162,7 +157,7 @@ Outcome run_emit(const Arguments& arguments) {
   }
   Findings warnings;
   const DesignOrOutcome design = open_design(arguments.value("DESIGN").text(), warnings);
-  return design ? emit(*design, wanted, arguments, std::move(warnings)) : design.error();
+  return design ? emit(*design, *wanted, arguments, std::move(warnings)) : design.error();
 }
 
 }  // namespace

@@ -11,8 +11,8 @@
 #include "base/embedded_text.h"
 #include "base/encoding.h"
 #include "base/files.h"
-#include "base/suggest.h"
 #include "base/text.h"
+#include "cli/choice.h"
 #include "cli/commands.h"
 
 namespace railyard {
@@ -20,17 +20,6 @@ namespace {
 
 Outcome printed(std::string text) {
   return {.text = text, .json = Value::map({{"text", std::move(text)}})};
-}
-
-Result<std::string> one_of(const Arguments& arguments, const std::string& name,
-                           const std::vector<std::string>& known) {
-  const Value given = arguments.value(name);
-  if (std::ranges::count(known, given.text()) > 0) return given.text();
-  return fail({.code = "usage",
-               .subject = name,
-               .message = fmt::format("{} cannot be {}", name, in_words(given)),
-               .remedy = suggest(given.text(), known),
-               .location = given.location()});
 }
 
 Outcome run_init(const Arguments& arguments) {

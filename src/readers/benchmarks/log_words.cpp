@@ -23,9 +23,9 @@ bool is_tagged(const std::vector<std::string_view>& lines,
                std::initializer_list<std::string_view> landmarks) {
   for (const std::string_view line : lines) {
     for (const std::string_view landmark : landmarks) {
-      if (!log_has(line, landmark)) continue;
+      if (!mentions(line, landmark)) continue;
       const LabelledLine parts = split_label(line);
-      return !parts.label.empty() && log_has(parts.text, landmark);
+      return !parts.label.empty() && mentions(parts.text, landmark);
     }
   }
   return false;

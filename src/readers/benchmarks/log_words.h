@@ -19,7 +19,7 @@ LogWords log_words(std::string_view line);
 // The whole word, from 0 to 1e19.
 std::optional<double> log_number(std::string_view word);
 
-constexpr bool log_has(std::string_view text, std::string_view part) {
+constexpr bool mentions(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 

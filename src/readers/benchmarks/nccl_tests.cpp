@@ -31,7 +31,7 @@ bool tells_of_failure(std::string_view line) {
       "Test NCCL failure", "Test CUDA failure",          "Test HIP failure",  "Test failure",
       "Test timeout",      "Segmentation fault",         "DUE TO TIME LIMIT", "DUE TO NODE FAILURE",
       "exited on signal",  "exited with non-zero status"};
-  return std::ranges::any_of(kSigns, [&](const char* sign) { return log_has(line, sign); });
+  return std::ranges::any_of(kSigns, [&](const char* sign) { return mentions(line, sign); });
 }
 
 std::string_view word_after(const LogWords& words, std::string_view label) {
@@ -93,9 +93,9 @@ class NcclReader {
     const auto [tag, line, indented] = split_label(whole);
     // A line of another rank, or of the launcher, is about the latest run.
     if (const auto own = speakers_.find(tag); own != speakers_.end()) speaker_ = &own->second;
-    if (log_has(line, "#") && take_opening(tag, line)) return refuse_if_cut(line);
+    if (mentions(line, "#") && take_opening(tag, line)) return refuse_if_cut(line);
     if (speaker_ && speaker_->columns) {
-      if (log_has(line, "Out of bounds values")) return take_footer(line);
+      if (mentions(line, "Out of bounds values")) return take_footer(line);
       if (const Result<void> row = take_row(line); !row) return row;
     }
     take_remark(tag, without_time_stamp(whole));
@@ -109,7 +109,7 @@ class NcclReader {
     const std::string_view rest = trim(line);
     const bool sound =
         speaker_->part == Part::kFooter
-            ? !rest.starts_with("# ") || log_has(rest, ": ")
+            ? !rest.starts_with("# ") || mentions(rest, ": ")
             : run.failure || (!run.rows.empty() && run.rows.back().line == text_.line_number()) ||
                   (!speaker_->cells.empty() && speaker_->cells.size() <= 5) ||
                   (run.has_opening ? ends_of_itself(rest) : rest.ends_with('$'));
@@ -119,14 +119,14 @@ class NcclReader {
 
   bool take_opening(std::string_view tag, std::string_view line) {
     const LogWords words = log_words(line);
-    if (log_has(line, "nccl-tests version")) {
+    if (mentions(line, "nccl-tests version")) {
       enter(tag, Part::kVersion);
-    } else if (log_has(line, "Collective test starting:")) {
+    } else if (mentions(line, "Collective test starting:")) {
       enter(tag, Part::kName).program = abbreviate(word_after(words, "starting:"));
-    } else if (log_has(line, "nThread") && log_has(line, "nGpus")) {
+    } else if (mentions(line, "nThread") && mentions(line, "nGpus")) {
       enter(tag, Part::kSettings).largest_planned =
           log_number(word_after(words, "maxBytes")).value_or(0) * kByte;
-    } else if (log_has(line, "Reducing maxBytes") && speaker_) {
+    } else if (mentions(line, "Reducing maxBytes") && speaker_) {
       runs_[speaker_->run].largest_planned =
           log_number(word_after(words, "to")).value_or(0) * kByte;
     } else if (const std::optional<NcclColumns> columns = nccl_columns_of(words)) {
@@ -141,7 +141,7 @@ class NcclReader {
   bool take_rank(std::string_view tag, std::string_view line, const LogWords& words) {
     const std::optional<int> rank = parse_digits(word_after(words, "Rank"));
     const std::string_view host = word_after(words, "on");
-    if (!rank || *rank > kMostRanks || host.empty() || !log_has(line, " Pid ")) return false;
+    if (!rank || *rank > kMostRanks || host.empty() || !mentions(line, " Pid ")) return false;
     NcclRun& run = enter(tag, Part::kRanks);
     ++entries_;
     ++run.rank_lines;
@@ -205,26 +205,26 @@ class NcclReader {
       return NcclRemark{abbreviate(trim(words), kLongestRemark), text_.line_number()};
     };
     const bool failure = tells_of_failure(line);
-    if (!speaker_ && log_has(line, "Test ") && failure) enter(tag, Part::kVersion);
-    const bool concludes = log_has(line, "Collective test concluded:");
-    if (log_has(line, "_perf") && !concludes && !failure) command_ = abbreviate(line, 4096);
+    if (!speaker_ && mentions(line, "Test ") && failure) enter(tag, Part::kVersion);
+    const bool concludes = mentions(line, "Collective test concluded:");
+    if (mentions(line, "_perf") && !concludes && !failure) command_ = abbreviate(line, 4096);
     if (!speaker_) return;
     NcclRun& run = runs_[speaker_->run];
     if (failure && !run.failure) {
       run.failure = remark(line);
     } else if (concludes && run.program.empty()) {
       run.program = abbreviate(log_after(line, "concluded:"));
-    } else if (log_has(line, "Avg bus bandwidth")) {
+    } else if (mentions(line, "Avg bus bandwidth")) {
       const auto average = log_number(first_word(log_after(log_after(line, "bandwidth"), ":")));
       if (average) run.average_bus = *average * kGBPerSecond;
-    } else if (log_has(line, "NCCL WARN") && !run.warning) {
+    } else if (mentions(line, "NCCL WARN") && !run.warning) {
       run.warning = remark(log_after(line, "NCCL WARN"));
-    } else if (log_has(line, " network timeouts") && !log_has(line, " 0 network timeouts")) {
+    } else if (mentions(line, " network timeouts") && !mentions(line, " 0 network timeouts")) {
       run.timeouts = remark(line);
-    } else if (log_has(line, "Selected Provider is tcp") ||
-               log_has(line, "Selected provider is tcp")) {
+    } else if (mentions(line, "Selected Provider is tcp") ||
+               mentions(line, "Selected provider is tcp")) {
       run.transport = "Socket";
-    } else if (log_has(line, "NCCL INFO Using network ") && run.transport != "Socket") {
+    } else if (mentions(line, "NCCL INFO Using network ") && run.transport != "Socket") {
       run.transport = abbreviate(log_after(line, "Using network "));
     }
   }
@@ -241,11 +241,11 @@ class NcclReader {
 
 bool is_nccl_tests_log(std::string_view start) {
   const std::string head = with_plain_spaces(start);
-  return (log_has(head, " algbw ") && log_has(head, " busbw ") && log_has(head, " count ")) ||
-         (log_has(head, "nThread ") && log_has(head, " minBytes ")) ||
-         (log_has(head, "# Using devices") && log_has(head, " Rank ")) ||
-         log_has(head, "# nccl-tests version") || log_has(head, "# Collective test starting:") ||
-         log_has(head, "Test NCCL failure") || log_has(head, "Test CUDA failure");
+  return (mentions(head, " algbw ") && mentions(head, " busbw ") && mentions(head, " count ")) ||
+         (mentions(head, "nThread ") && mentions(head, " minBytes ")) ||
+         (mentions(head, "# Using devices") && mentions(head, " Rank ")) ||
+         mentions(head, "# nccl-tests version") || mentions(head, "# Collective test starting:") ||
+         mentions(head, "Test NCCL failure") || mentions(head, "Test CUDA failure");
 }
 
 Result<std::vector<NcclRun>> read_nccl_tests(TextStream& text) { return NcclReader(text).read(); }

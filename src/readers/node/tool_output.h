@@ -26,10 +26,6 @@ LineOfHost split_host(std::string_view line);
 // Those between spaces and tabs.
 std::vector<std::string_view> blank_separated(std::string_view line);
 
-constexpr bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 // Text that was pasted from a web page has these; see `with_plain_spaces`.
 inline constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 

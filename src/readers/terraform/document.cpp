@@ -86,7 +86,7 @@ Finding not_terraform(const TextStream& text, int line, std::string_view cause) 
 }
 
 Result<Value> read_terraform_json(TextStream& text) {
-  Result<Source> whole = text.rest(kLongestLine).map(without_time_stamps);
+  Result<Source> whole = text.rest(kLargestTerraformFile).map(without_time_stamps);
   if (!whole) {
     Findings errors = std::move(whole.error());
     // A saved plan is a zip file.

@@ -5,6 +5,8 @@
 
 namespace railyard {
 
+inline constexpr Bytes kLargestTerraformFile = 256 * kMB;
+
 // The one JSON object in a file, which may stand among the lines of a prompt or a CI log. Plans
 // hold secrets, so no error quotes the file.
 Result<Value> read_terraform_json(TextStream& text);

@@ -25,8 +25,8 @@ std::optional<double> scaled(std::string_view text, double kilo) {
 }
 
 Seconds time_unit_of(std::string_view line) {
-  if (log_has(line, "(nsec")) return kMicrosecond / 1000;
-  return log_has(line, "(usec") ? kMicrosecond : kMillisecond;
+  if (mentions(line, "(nsec")) return kMicrosecond / 1000;
+  return mentions(line, "(usec") ? kMicrosecond : kMillisecond;
 }
 
 int leading_integer(std::string_view text) {
@@ -54,18 +54,18 @@ class PlainReader {
     const std::string_view label = trim(line.substr(0, line.find(':')));
     if (line.starts_with("fio-") && line.size() > 4 && is_digit(line[4])) {
       benchmark_.version = abbreviate(line);
-    } else if (log_has(line, ": (g=")) {
+    } else if (mentions(line, ": (g=")) {
       if (!awaits_summary_) run_start_ = benchmark_.results.size();
       awaits_summary_ = true;
       random_[label] = log_after(line, "rw=").starts_with("rand");
-    } else if (log_has(line, ": (groupid=")) {
+    } else if (mentions(line, ": (groupid=")) {
       begin_job(label, line, where);
-    } else if ((label == "read" || label == "write") && log_has(lower(line), "iops=")) {
+    } else if ((label == "read" || label == "write") && mentions(lower(line), "iops=")) {
       add_job(label == "write", line);
-    } else if (line.starts_with("lat (") && log_has(line, "avg=") && last_ && !last_->latency) {
+    } else if (line.starts_with("lat (") && mentions(line, "avg=") && last_ && !last_->latency) {
       if (auto mean = scaled(log_after(line, "avg="), 1000))
         last_->latency = *mean * time_unit_of(line);
-    } else if (log_has(line, kSummary)) {
+    } else if (mentions(line, kSummary)) {
       group_ = leading_integer(log_after(line, kSummary));
     } else if (label == "READ" || label == "WRITE") {
       return add_summary(label == "WRITE", line, where);
@@ -98,11 +98,11 @@ class PlainReader {
 
   // Before fio 3 the rate was `aggrb`, and KB meant KiB.
   Result<void> add_summary(bool writes, std::string_view line, const Location& where) {
-    const bool old = log_has(line, "aggrb=");
-    if (!old && !log_has(line, "bw=")) return {};
+    const bool old = mentions(line, "aggrb=");
+    if (!old && !mentions(line, "bw=")) return {};
     const std::string_view given = log_after(line, old ? "aggrb=" : "bw=");
     const size_t unit = given.find("B/s");
-    if (unit == std::string_view::npos || !log_has(line, old ? "minb=" : "msec")) {
+    if (unit == std::string_view::npos || !mentions(line, old ? "minb=" : "msec")) {
       return log_cut_short(where, "this summary is cut short");
     }
     const std::optional<double> rate =
@@ -145,8 +145,8 @@ Bytes request_of(const IoResult& result) {
 }  // namespace
 
 bool is_fio_output(std::string_view head) {
-  return log_has(head, kJsonLandmark) || log_has(head, kSummary) || log_has(head, ": (groupid=") ||
-         log_has(head, ": (g=0): rw=");
+  return mentions(head, kJsonLandmark) || mentions(head, kSummary) ||
+         mentions(head, ": (groupid=") || mentions(head, ": (g=0): rw=");
 }
 
 Result<IoBenchmark> read_fio(TextStream& text) {
@@ -154,13 +154,13 @@ Result<IoBenchmark> read_fio(TextStream& text) {
   if (!transcripts) return fail(transcripts.error());
   IoBenchmark benchmark;
   const bool json =
-      !transcripts->empty() && log_has(transcripts->front().owner->text, kJsonLandmark);
+      !transcripts->empty() && mentions(transcripts->front().owner->text, kJsonLandmark);
   int last_line = 0;
   for (const LogTranscript& transcript : *transcripts) {
     last_line = std::max(last_line, transcript.lines.back().number);
     // A job that fails before it starts has no other trace.
     for (const auto& [line, number] : transcript.lines) {
-      if (!line.starts_with("fio: ") || !log_has(line, "err=")) continue;
+      if (!line.starts_with("fio: ") || !mentions(line, "err=")) continue;
       benchmark.failures.push_back(
           {"it says `" + abbreviate(line, 200) + '`', transcript.host, text.at(number)});
     }

@@ -188,7 +188,7 @@ Result<void> read_fio_json(const LogTranscript& transcript, const TextStream& te
     if (scanner.is_open() ? line.text.starts_with("fio: ") : !line.text.starts_with('{')) continue;
     scanner.add(line);
     if (scanner.is_open()) continue;
-    if (log_has(scanner.text(), "\"fio version\"")) {
+    if (mentions(scanner.text(), "\"fio version\"")) {
       const Result<Value> report = parse_json(make_source(text.name(), scanner.text()));
       if (!report) {
         const Finding& first = report.error().front();

@@ -29,15 +29,15 @@ std::optional<bool> is_direct(std::string_view value) {
 void take_line(std::string_view line, GdsPlatform& platform) {
   const std::string_view key = trim(line.substr(0, line.find(':')));
   const std::string_view value = log_after(line, ":");
-  if (line.starts_with("GPU ") && log_has(line, "supports GDS")) {
+  if (line.starts_with("GPU ") && mentions(line, "supports GDS")) {
     ++platform.gpus_supported;
-  } else if (line.starts_with("GPU ") && log_has(line, " not ")) {
+  } else if (line.starts_with("GPU ") && mentions(line, " not ")) {
     if (platform.reason.empty()) platform.reason = abbreviate(line, 200);
   } else if (key == "properties.force_compat_mode") {
     platform.compatibility_forced = value == "true" || value == "1";
   } else if (key == "IOMMU") {
     platform.iommu = abbreviate(value);
-  } else if (!value.empty() && !log_has(key, "Nvidia Driver") &&
+  } else if (!value.empty() && !mentions(key, "Nvidia Driver") &&
              platform.drivers.size() < kMostDrivers) {
     if (const std::optional<bool> direct = is_direct(value)) {
       platform.drivers.push_back({abbreviate(key), *direct});
@@ -55,12 +55,13 @@ Result<void> read_transcript(const LogTranscript& transcript, const TextStream& 
   };
   const size_t first = platforms.size();
   for (const auto& [line, number] : transcript.lines) {
-    const bool opens = log_has(line, kOpening);
+    const bool opens = mentions(line, kOpening);
     if (opens && open) return cut_short(number);
     const std::string_view verdict = log_after(line, kVerdict);
     const bool closes = verdict.starts_with("succeeded") || verdict.starts_with("failed") ||
                         verdict.starts_with("error");
-    if (opens || (platforms.size() == first && (closes || log_has(line, "DRIVER CONFIGURATION")))) {
+    if (opens ||
+        (platforms.size() == first && (closes || mentions(line, "DRIVER CONFIGURATION")))) {
       platforms.push_back(
           {.host = transcript.host,
            .version = opens ? abbreviate(log_after(log_after(line, kOpening), ":")) : ""});
@@ -95,8 +96,8 @@ bool GdsDriver::is_for_file_system() const {
 }
 
 bool is_gdscheck_output(std::string_view head) {
-  return log_has(head, kOpening) ||
-         (log_has(head, "DRIVER CONFIGURATION:") && log_has(head, "NVMe"));
+  return mentions(head, kOpening) ||
+         (mentions(head, "DRIVER CONFIGURATION:") && mentions(head, "NVMe"));
 }
 
 Result<std::vector<GdsPlatform>> read_gdscheck(TextStream& text) {

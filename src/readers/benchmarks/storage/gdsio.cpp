@@ -14,7 +14,7 @@ constexpr std::string_view kResult = "IoType:";
 bool tells_of_failure(std::string_view line) {
   constexpr std::array kSigns{"file register error", "driver open error", "buffer register failed",
                               "io failed",           "IO failed",         "Verification failed"};
-  return std::ranges::any_of(kSigns, [&](const char* sign) { return log_has(line, sign); });
+  return std::ranges::any_of(kSigns, [&](const char* sign) { return mentions(line, sign); });
 }
 
 std::string_view field(std::string_view line, std::string_view label) {
@@ -25,7 +25,7 @@ std::string_view field(std::string_view line, std::string_view label) {
 // A line that was wrapped when it was pasted lacks its total time, and so does one that was cut.
 Result<IoResult> read_result(std::string_view line, bool is_last, const Location& where) {
   const std::string_view total = log_after(line, "total_time");
-  if (!log_has(line, "Latency") || (is_last && !log_has(total, "secs"))) {
+  if (!mentions(line, "Latency") || (is_last && !mentions(total, "secs"))) {
     return log_cut_short(where, "this result is cut short");
   }
   const LogWords throughput = log_words(log_after(line, "Throughput:"));
@@ -42,7 +42,7 @@ Result<IoResult> read_result(std::string_view line, bool is_last, const Location
                   .request = log_number(field(line, "IOSize:")).value_or(0) * kKiB,
                   .rate = *rate * kGiB / kSecond,
                   .duration = log_number(field(line, "total_time")).value_or(0) *
-                              (log_has(total, "usecs") ? kMicrosecond : kSecond),
+                              (mentions(total, "usecs") ? kMicrosecond : kSecond),
                   .workers = parse_digits(field(line, "Threads:")).value_or(0),
                   .location = where};
   if (const auto mean = log_number(field(line, "Latency:"))) result.latency = *mean * kMicrosecond;
@@ -53,7 +53,7 @@ Result<IoResult> read_result(std::string_view line, bool is_last, const Location
 }  // namespace
 
 bool is_gdsio_output(std::string_view head) {
-  return log_has(head, kResult) && log_has(head, "XferType:");
+  return mentions(head, kResult) && mentions(head, "XferType:");
 }
 
 Result<IoBenchmark> read_gdsio(TextStream& text) {
@@ -64,7 +64,7 @@ Result<IoBenchmark> read_gdsio(TextStream& text) {
     std::string target;  // only the command tells it
     for (const auto& [line, number] : transcript.lines) {
       const bool is_last = number == transcript.lines.back().number;
-      if (log_has(line, kResult) || (is_last && !line.empty() && kResult.starts_with(line))) {
+      if (mentions(line, kResult) || (is_last && !line.empty() && kResult.starts_with(line))) {
         Result<IoResult> result = read_result(line, is_last, text.at(number));
         if (!result) return fail(result.error());
         result->host = transcript.host;
@@ -73,8 +73,9 @@ Result<IoBenchmark> read_gdsio(TextStream& text) {
       } else if (tells_of_failure(line)) {
         benchmark.failures.push_back(
             {"it says `" + abbreviate(line, 200) + '`', transcript.host, text.at(number)});
-      } else if (log_has(line, "gdsio ")) {
-        target = abbreviate(field(line, log_has(line, " -D ") ? " -D " : " -f "), kLongestIoTarget);
+      } else if (mentions(line, "gdsio ")) {
+        target =
+            abbreviate(field(line, mentions(line, " -D ") ? " -D " : " -f "), kLongestIoTarget);
       }
     }
   }

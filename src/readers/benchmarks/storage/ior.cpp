@@ -33,7 +33,7 @@ bool asks_for_reads(std::string_view command) {
   for (const std::string_view word : split(command, ' ')) {
     if (word.size() > 1 && word[0] == '-' && word[1] != '-') flags += word.substr(1, 1);
   }
-  return log_has(flags, "r") || flags.find_first_of("wWRf") == std::string::npos;
+  return mentions(flags, "r") || flags.find_first_of("wWRf") == std::string::npos;
 }
 
 class IorReader {
@@ -62,11 +62,11 @@ class IorReader {
   Result<void> take(std::string_view line) {
     const LogWords words = log_words(line);
     if (words.empty()) return {};
-    if (log_has(line, kBanner)) {
+    if (mentions(line, kBanner)) {
       if (Result<void> whole = finish(); !whole) return whole;
       run_ = {.begun = true};
       benchmark_.version = abbreviate(line.substr(0, line.find(':')));
-    } else if (words[0] == "access" && log_has(line, kRateColumn)) {
+    } else if (words[0] == "access" && mentions(line, kRateColumn)) {
       run_.begun = true;
       run_.heading = words;
     } else if ((words[0] == "write" || words[0] == "read") && !run_.heading.empty()) {
@@ -76,7 +76,7 @@ class IorReader {
     } else if (line.starts_with("Summary of all tests") || words[0] == "Operation") {
       run_.heading.clear();
     } else if (line.starts_with("ERROR") || line.starts_with("ior ERROR") ||
-               log_has(lower(line), "incorrect data on")) {
+               mentions(lower(line), "incorrect data on")) {
       run_.failed = true;
       benchmark_.failures.push_back({"it says `" + abbreviate(line, 200) + '`', "", where_});
     } else if (const size_t sign = line.find_first_of(":="); sign != std::string_view::npos) {
@@ -150,7 +150,7 @@ class IorReader {
 }  // namespace
 
 bool is_ior_output(std::string_view head) {
-  return log_has(head, kBanner) || (log_has(head, kRateColumn) && log_has(head, "xfer(KiB)"));
+  return mentions(head, kBanner) || (mentions(head, kRateColumn) && mentions(head, "xfer(KiB)"));
 }
 
 Result<IoBenchmark> read_ior(TextStream& text) {
