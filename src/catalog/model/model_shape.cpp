@@ -82,7 +82,9 @@ bool divides(int part, int whole) { return part > 0 && whole % part == 0; }
 
 // 8 hidden^2 parameters either way; Llama rounds the gated width up to a multiple of 256.
 int usual_ffn_hidden(const ModelShape& m) {
-  return m.gated_mlp ? round_up(8 * m.hidden / 3, 256) : 4 * m.hidden;
+  // A config's shape is written out before its limits are checked.
+  const int hidden = std::min(m.hidden, kWidestHidden);
+  return m.gated_mlp ? round_up(8 * hidden / 3, 256) : 4 * hidden;
 }
 
 void describe_attention_kind(ShapeFields& f, ModelShape& m) {
