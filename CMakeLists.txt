@@ -47,6 +47,11 @@ if(XLSXWRITER_LIBRARY AND XLSXWRITER_HEADERS)
                               COMPILE_DEFINITIONS RAILYARD_XLSX)
 endif()
 
+if(RAILYARD_SANITIZERS MATCHES thread)
+  set_source_files_properties(src/sim/in_parallel.cpp PROPERTIES
+                              COMPILE_DEFINITIONS RAILYARD_PLAIN_THREADS)
+endif()
+
 set_source_files_properties(src/base/version.cpp PROPERTIES
                             COMPILE_DEFINITIONS RAILYARD_VERSION="${PROJECT_VERSION}")
 

@@ -5,11 +5,11 @@
 #include <map>
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include "base/format.h"
 #include "planner/calibration/error_model.h"
 #include "planner/calibration/robust_fit.h"
+#include "sim/in_parallel.h"
 
 namespace railyard {
 namespace {
@@ -98,7 +98,7 @@ Calibrated calibrate(const Measurements& measurements, Start start, const Calibr
   }
   // The last fit holds nothing out.
   std::vector<Calibration> fits(folds.size() + 1);
-  tbb::parallel_for(size_t{0}, fits.size(), [&](size_t fold) {
+  in_parallel(fits.size(), [&](size_t fold) {
     std::vector<const MeasuredRun*> seen;
     for (size_t i = 0; i < runs.size(); ++i) {
       if (fold_of[i] != fold) seen.push_back(&runs[i]);

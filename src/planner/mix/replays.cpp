@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include <tbb/parallel_for.h>
-
 #include "cluster/reliability/failures.h"
 #include "planner/quotes/contract.h"
+#include "sim/in_parallel.h"
 #include "sim/random.h"
 
 namespace railyard {
@@ -134,7 +133,8 @@ MixReplay Replays::replay(PoolSize size, int index) const {
 
 std::vector<std::vector<int>> Replays::missed_in(PoolSize size, int first, int count) const {
   std::vector<std::vector<int>> missed(count);
-  tbb::parallel_for(0, count, [&](int i) { missed[i] = replay(size, first + i).missed; });
+  in_parallel(missed.size(),
+              [&](size_t i) { missed[i] = replay(size, first + static_cast<int>(i)).missed; });
   return missed;
 }
 

@@ -3,19 +3,12 @@
 #include <algorithm>
 #include <bit>
 
-#include <tbb/parallel_for.h>
-
 #include "planner/candidates/sizes.h"
+#include "sim/in_parallel.h"
 #include "workload/layout_rules.h"
 
 namespace railyard {
 namespace {
-
-// Tracks differ much in length, so each is a task of its own.
-template <typename Body>
-void for_each_index(size_t count, const Body& body) {
-  tbb::parallel_for(size_t{0}, count, body, tbb::simple_partitioner());
-}
 
 std::vector<std::vector<const Supply*>> by_platform(const std::vector<Supply>& supplies) {
   std::vector<std::vector<const Supply*>> groups;
@@ -64,7 +57,7 @@ Findings Search::lay_tracks() {
   }
   if (runnable.empty()) return first_errors;
   tracks_.resize(runnable.size());
-  for_each_index(runnable.size(), [&](size_t i) {
+  in_parallel(runnable.size(), [&](size_t i) {
     tracks_[i] = std::make_unique<Track>(spec_, terms_, *runnable[i].first, *runnable[i].second);
   });
   return {};
@@ -112,7 +105,7 @@ Standings Search::search_tracks(const Query& query) {
   Standings standings(query);
   for (const bool first_round : {true, false}) {
     std::vector<Standings> found(tracks_.size(), standings);
-    for_each_index(tracks_.size(), [&](size_t i) {
+    in_parallel(tracks_.size(), [&](size_t i) {
       for (const Track::Size& size : sizes[i]) {
         if (std::has_single_bit(static_cast<unsigned>(size.gpus)) != first_round) continue;
         tracks_[i]->visit(size, found[i]);

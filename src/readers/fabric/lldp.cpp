@@ -1,5 +1,6 @@
 #include "readers/fabric/lldp.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include <fmt/core.h>

@@ -107,10 +107,10 @@ class Collector {
 
   // Terraform 0.12 left the module and the key out of `address`, so it is made from its parts.
   TerraformResource named(const Value& entry, const Value& module, const Value& index) {
-    const Value& nothing = member_of({}, "");
-    TerraformResource resource{.values = &nothing,
-                               .unknown = &nothing,
-                               .sensitive = {&nothing, &nothing},
+    static const Value kNothing;
+    TerraformResource resource{.values = &kNothing,
+                               .unknown = &kNothing,
+                               .sensitive = {&kNothing, &kNothing},
                                .location = place_of(entry)};
     if (damage_) return resource;
     resource.module = module.text();

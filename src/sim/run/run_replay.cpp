@@ -5,9 +5,8 @@
 #include <cmath>
 #include <queue>
 
-#include <tbb/parallel_for.h>
-
 #include "sim/fabric/scenario.h"
+#include "sim/in_parallel.h"
 
 namespace railyard {
 namespace {
@@ -107,8 +106,9 @@ Result<RunReplays> replay_run(const RunModel& model, int replays, uint64_t seed,
     const auto share = [&](int steps) {
       return static_cast<int>(int64_t{replays} * steps / kProgressSteps);
     };
-    tbb::parallel_for(share(step), share(step + 1), [&](int i) {
+    in_parallel(share(step + 1) - share(step), [&](size_t offset) {
       if (endless) return;
+      const int i = share(step) + static_cast<int>(offset);
       runs[i] = replay_once(model, Random(seed, i), most_failures);
       if (runs[i].failures == most_failures) endless = true;
     });
