@@ -16,13 +16,14 @@ constexpr Bytes kLargestBill = 1 * kTB;
 
 Findings neither(TextStream& text) {
   const Result<const Format*> format = recognise(text);
-  Findings errors =
-      format ? Findings{{.code = "unknown-format",
-                         .subject = text.name(),
-                         .message = fmt::format("`{}` is {}, and no bill or sacct export",
-                                                text.name(), (*format)->name),
-                         .location = text.at(1)}}
-             : format.error();
+  Findings errors = format ? Findings() : format.error();
+  if (format) {
+    errors.push_back({.code = "unknown-format",
+                      .subject = text.name(),
+                      .message = fmt::format("`{}` is {}, and no bill or sacct export", text.name(),
+                                             (*format)->name),
+                      .location = text.at(1)});
+  }
   if (errors.front().code == "unknown-format") {
     errors.front().remedy =
         "give FOCUS exports, OCI cost reports or Azure cost exports as CSV, or sacct's output";
