@@ -19,7 +19,7 @@ endif()
 
 # The architecture: a layer can include only the layers that it USES, and theirs.
 railyard_layer(base USES fmt::fmt tl::expected
-               PRIVATE nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ZLIB::ZLIB)
+               PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp ZLIB::ZLIB)
 railyard_layer(http USES base PRIVATE httplib::httplib OpenSSL::SSL)
 railyard_layer(readers USES base PRIVATE pugixml::pugixml)
 railyard_layer(catalog USES readers EMBED data)

@@ -14,6 +14,7 @@ dependencies:
   - cpp-expected
   - cpp-httplib
   - fmt
+  - libiconv
   - minizip
   - nlohmann_json
   - nlopt
