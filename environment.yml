@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - cxx-compiler
-  - cmake >=3.22
+  - cmake >=3.23
   - ninja
   - ccache
   - pkg-config

@@ -1,3 +1,10 @@
+# A conda compiler must get its environment's libraries, and not the system's.
+string(FIND "${CMAKE_CXX_COMPILER}" "$ENV{CONDA_PREFIX}/" conda_at)
+if(DEFINED ENV{CONDA_PREFIX} AND conda_at EQUAL 0)
+  list(PREPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
+  list(APPEND CMAKE_IGNORE_PREFIX_PATH / /usr /usr/local)
+endif()
+
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Iconv REQUIRED)
@@ -27,4 +34,9 @@ find_package(httplib QUIET COMPONENTS OpenSSL)
 if(NOT TARGET httplib::httplib)
   pkg_check_modules(cpp_httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
   add_library(httplib::httplib ALIAS PkgConfig::cpp_httplib)
+elseif(NOT HTTPLIB_IS_COMPILED)
+  # As Debian's does: take gzip, and send a body without first waiting for `100 Continue`.
+  target_compile_definitions(httplib::httplib INTERFACE CPPHTTPLIB_ZLIB_SUPPORT
+                                                        CPPHTTPLIB_EXPECT_100_THRESHOLD=0)
+  target_link_libraries(httplib::httplib INTERFACE ZLIB::ZLIB)
 endif()
