@@ -95,8 +95,8 @@ Outcome dispatch(std::vector<std::string> words) {
   const std::vector<Command> commands = all_commands();
   if (!words.empty() && words.front() == "--json") std::ranges::rotate(words, words.begin() + 1);
   if (!words.empty() && words.front() == "help") {
-    words.front() = "--help";
-    std::ranges::rotate(words, words.begin() + 1);
+    words.erase(words.begin());
+    words.emplace_back("--help");
   }
   if (words.empty() || has_word({"--help", "-h", "--json"}, words.front())) {
     return help(overview_help());
